@@ -1,0 +1,12 @@
+"""Names for the array types in signatures."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Ids = NDArray[Any]
+"""Star identifiers: int64, or text for surveys that name their stars."""

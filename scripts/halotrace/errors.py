@@ -1,0 +1,24 @@
+"""The errors that a user can fix. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class HalotraceError(ValueError):
+    """Shown to the user without a traceback."""
+
+
+class ConfigError(HalotraceError):
+    """A setting is unknown, out of range or at odds with another."""
+
+
+class DataError(HalotraceError):
+    """An input cannot be read, or cannot support the step that was asked for."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known name nearest to ``name``, or else lists them."""
+    by_lower_case = {option.lower(): option for option in known}
+    if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
+        return f"Did you mean '{by_lower_case[nearest[0]]}'?"
+    return f"Choose from: {', '.join(by_lower_case.values())}."
