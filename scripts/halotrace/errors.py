@@ -1,6 +1,6 @@
 """The errors that a user can fix. Each message names the cause and the remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 
@@ -16,9 +16,9 @@ class DataError(HalotraceError):
     """An input cannot be read, or cannot support the step that was asked for."""
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the known name nearest to ``name``, or else lists them."""
-    by_lower_case = {option.lower(): option for option in known}
+def suggest(name: str, known: Sequence[str], elsewhere: Sequence[str] = ()) -> str:
+    """Offer the nearest name in ``known`` or ``elsewhere``, or else list ``known``."""
+    by_lower_case = {option.lower(): option for option in [*elsewhere, *known]}
     if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
         return f"Did you mean '{by_lower_case[nearest[0]]}'?"
-    return f"Choose from: {', '.join(by_lower_case.values())}."
+    return f"Choose from: {', '.join(known)}."

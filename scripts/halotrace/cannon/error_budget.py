@@ -38,9 +38,11 @@ def fit_error_curves(stars: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 def _fit_curve(snr: Floats, error: Floats) -> list[float]:
     snr_unit, error_unit = np.median(np.abs(snr)), np.median(error)
     x, y = snr / snr_unit, error / error_unit
-    start = [np.ptp(y) + 0.01, 1.0, y.min()]
-    fit = least_squares(
-        lambda p: error_curve(x, *p) - y, start, bounds=(0, np.inf), loss="soft_l1", f_scale=0.05
-    )
+    start = np.array([np.ptp(y) + 0.01, 1.0, y.min()])
+
+    def misfit(parameters: Floats) -> Floats:
+        return np.asarray(error_curve(x, *parameters) - y)
+
+    fit = least_squares(misfit, start, bounds=(0, np.inf), loss="soft_l1", f_scale=0.05)
     a, b, c = fit.x
     return [a * error_unit, b / snr_unit, c * error_unit, 1 - np.mean(fit.fun**2) / np.var(y)]

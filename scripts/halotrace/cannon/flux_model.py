@@ -45,8 +45,9 @@ class FluxModel:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
-        values = {field.name: arrays[field.name] for field in fields(cls)}
-        return cls(**values | {"label_names": tuple(map(str, arrays["label_names"]))})
+        values: dict[str, Any] = {field.name: arrays[field.name] for field in fields(cls)}
+        values["label_names"] = tuple(map(str, arrays["label_names"]))
+        return cls(**values)
 
 
 def as_spectra(flux: Floats, flux_error: Floats) -> tuple[Floats, Floats]:

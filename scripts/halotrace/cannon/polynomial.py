@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -80,8 +81,8 @@ class Derivatives:
         self._term, slot = np.nonzero(factors)
         lowered = np.concatenate([once, twice], axis=1)[self._term, slot]
         self._basis, self._place = distinct(lowered)
-        entries = (factors[self._term, slot], (slot, np.arange(len(slot))))
-        self._collect = csr_array(entries, shape=(size + size**2, len(slot)), dtype=float)
+        entries: Any = (factors[self._term, slot].astype(float), (slot, np.arange(len(slot))))
+        self._collect: Any = csr_array(entries, shape=(int(size + size**2), len(slot)))
 
     def of(self, coefficients: Floats, points: Floats) -> tuple[Floats, Floats]:
         """Gradients and Hessians, for one polynomial and one point in each row."""

@@ -75,7 +75,7 @@ def _label_values(labels: pd.DataFrame, spectra: int) -> Floats:
             "Train on the label columns alone, each once."
         )
     values = labels.apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    for name, missing in zip(names, (~np.isfinite(values)).sum(axis=0), strict=True):
+    for name, missing in zip(names, np.count_nonzero(~np.isfinite(values), axis=0), strict=True):
         if missing:
             raise DataError(
                 f"The label '{name}' is missing or not a number for {missing} training stars. "
@@ -121,7 +121,9 @@ def _allowed_terms(powers: Ints, names: Sequence[str], windows: Windows, grid: F
     allowed = np.ones((len(grid), len(powers)), dtype=bool)
     for name, ranges in windows.items():
         if name not in names:
-            raise ConfigError(f"There is a window for '{name}', not a label. {suggest(name, names)}")
+            raise ConfigError(
+                f"There is a window for '{name}', not a label. {suggest(name, names)}"
+            )
         inside = np.zeros(len(grid), dtype=bool)
         for low, high in ranges:
             inside |= (grid >= low) & (grid <= high)

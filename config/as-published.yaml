@@ -1,0 +1,3 @@
+# The papers' own choices, where the defaults differ. docs/methods.md gives the reasons.
+cuts:
+  flag_fe_h: true

@@ -1,0 +1,57 @@
+# The defaults, which run the mock survey. A file given with --configfile overrides any of them.
+# docs/configuration.md describes each key. For a limit, null means no cut.
+seed: 0
+
+inputs:
+  spectra: mock
+  training_spectra: null
+  reference: null
+  reference_format: auto
+  astrometry: null
+  parent: null
+  files_per_job: 50
+
+mock:
+  seed: 1
+  stars: 12000
+  reference_stars: 7200
+  line_depths: {Zr: 0.01, Ce: 0.015, Nd: 0.015}
+
+giants:
+  max_logg: 3.5
+  require_parent_flag: true
+
+# The training cuts of the paper's section 3.2. They apply to GALAH labels only.
+cuts:
+  flag_fe_h: false
+  max_teff: 7000
+  min_fe_h: -2.0
+  max_chi2_sp: 4
+  max_ruwe: 1.2
+  min_parallax: 0
+  min_rvs_snr: 25
+  min_galah_snr: 30
+  metal_rich:
+    above_fe_h: -0.8
+    min_rvs_snr: 50
+    min_galah_snr: 50
+    max_abundance_error: 0.1
+    max_teff_error: 80
+    max_logg_error: 0.1
+
+cannon:
+  labels: null
+  order: 2
+  terms: null
+  windows: {}
+
+validation:
+  folds: 12
+
+inference:
+  realisations: 10
+  shards: 4
+
+flags:
+  threshold: 2
+  neighbours: 10

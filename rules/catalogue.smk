@@ -1,0 +1,40 @@
+rule fit_error_curves:
+    input:
+        labels="<results>/cannon/labels.parquet",
+    output:
+        curves="<results>/cannon/error_curves.parquet",
+    log:
+        "<results>/logs/fit_error_curves.log",
+    benchmark:
+        "<results>/benchmarks/fit_error_curves.tsv"
+    conda:
+        "../envs/halotrace.yaml"
+    threads: 1
+    resources:
+        mem_mb=3000,
+    params:
+        code=code("fit_error_curves.py"),
+    script:
+        "../scripts/fit_error_curves.py"
+
+
+rule build_catalogue:
+    input:
+        labels="<results>/cannon/labels.parquet",
+        astrometry=plan.table("astrometry"),
+    output:
+        parquet="<results>/catalogue/stars.parquet",
+        fits="<results>/catalogue/stars.fits",
+    log:
+        "<results>/logs/build_catalogue.log",
+    benchmark:
+        "<results>/benchmarks/build_catalogue.tsv"
+    conda:
+        "../envs/halotrace.yaml"
+    threads: 1
+    resources:
+        mem_mb=4000,
+    params:
+        code=code("build_catalogue.py"),
+    script:
+        "../scripts/build_catalogue.py"

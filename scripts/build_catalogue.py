@@ -1,0 +1,19 @@
+"""Write the stellar catalogue as Parquet and FITS."""
+
+from halotrace.catalogue import UNITS, build_catalogue
+from halotrace.job import Job, log, run_job
+from halotrace.tables.fits import write_fits
+
+
+def main(job: Job) -> None:
+    names = job.metadata("labels")["labels"]
+    stars = build_catalogue(job.read("labels"), job.read_if_given("astrometry"), names)
+    log.info("%d stars, %d with flag_cannon = 0", len(stars), (stars["flag_cannon"] == 0).sum())
+    if "RA" in stars:
+        log.info("%d stars have no astrometry", stars["RA"].isna().sum())
+    job.write("parquet", stars, UNITS, labels=names)
+    write_fits(stars, job.output["fits"], job.provenance, UNITS)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

@@ -1,0 +1,39 @@
+"""The stellar catalogue: the paper's Table 5."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from halotrace.selection.cut_flow import look_up
+
+MAS_PER_DEGREE = 3.6e6
+_GAIA_COLUMNS = ["source_id", "ra", "ra_error", "dec", "dec_error", "parallax", "parallax_error"]
+UNITS = {
+    **dict.fromkeys(["RA", "e_RA", "DEC", "e_DEC"], "deg"),
+    **dict.fromkeys(["plx", "e_plx"], "mas"),
+}
+
+
+def build_catalogue(
+    labels: pd.DataFrame, astrometry: pd.DataFrame | None, names: Sequence[str]
+) -> pd.DataFrame:
+    """Table 5's columns in its order, then the other columns of ``labels``.
+
+    Without ``astrometry`` the stars need not be Gaia's, so its columns are left out.
+    """
+    front = labels[["source_id"]]
+    if astrometry is not None:
+        gaia = look_up(labels, astrometry.reindex(columns=_GAIA_COLUMNS))
+        front = front.assign(
+            Gaia_dr3_id=labels["source_id"],
+            RA=gaia["ra"],
+            e_RA=gaia["ra_error"] / MAS_PER_DEGREE,
+            DEC=gaia["dec"],
+            e_DEC=gaia["dec_error"] / MAS_PER_DEGREE,
+            plx=gaia["parallax"],
+            e_plx=gaia["parallax_error"],
+        )
+    rest = labels.drop(columns="source_id").rename(columns={"snr": "rvs_snr"})
+    by_label = [prefix + name for name in names for prefix in ("", "e_", "flag_")]
+    table_5 = [name for name in ["rvs_snr", "flag_cannon", *by_label, "r_chi_sq"] if name in rest]
+    return pd.concat([front, rest[table_5], rest.drop(columns=table_5)], axis=1)

@@ -1,0 +1,143 @@
+"""Every setting, with its meaning, unit and range."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
+
+from halotrace.config.section import Section
+
+Files = str | Annotated[list[str], Field(min_length=1)]
+Depth = Annotated[float, Field(ge=0, le=0.2)]
+
+
+class Inputs(Section):
+    spectra: Files
+    """The spectra to label: a file, folder, glob pattern or list of those, or `mock`."""
+    training_spectra: Files | None
+    """The reference stars' spectra, or `mock`, if they are not among `spectra`."""
+    reference: str | None
+    """Reference labels: GALAH DR4 allstar, any table, or an npz file. The mock brings its own."""
+    reference_format: Literal["auto", "galah", "table"]
+    """`galah` gets the paper's cuts. `auto` picks it if there are `sobject_id` and `flag_sp`."""
+    astrometry: str | None
+    """An export of `gaia_source`. The mock brings its own."""
+    parent: str | None
+    """The catalogue whose `logg` chooses the giants. Without one, all spectra are labelled."""
+    files_per_job: int = Field(ge=1)
+    """How many files of spectra one job reads."""
+
+    @model_validator(mode="after")
+    def _require_reference(self) -> Self:
+        if self.reference is None and (self.training_spectra or self.spectra) != "mock":
+            raise ValueError("set reference to the training labels that go with your spectra.")
+        return self
+
+
+class LineDepths(Section):
+    Zr: Depth
+    """Depth of the strongest Zr line in the paper's template star at [X/Fe] = 0; 0 for no lines."""
+    Ce: Depth
+    """The same for Ce."""
+    Nd: Depth
+    """The same for Nd."""
+
+
+class Mock(Section):
+    seed: NonNegativeInt
+    """Seed of the mock's stars and noise."""
+    stars: int = Field(ge=100, le=20_000_000)
+    """The number of spectra."""
+    reference_stars: int = Field(ge=1)
+    """How many of them have GALAH labels, before any cut."""
+    line_depths: LineDepths
+
+
+class Giants(Section):
+    max_logg: float | None
+    """Giants have a lower log g (dex), in the parent catalogue and in GALAH (section 2)."""
+    require_parent_flag: bool
+    """Keep only `flag_cannon` = 0, if the parent catalogue has that column."""
+
+
+class MetalRichCuts(Section):
+    above_fe_h: float
+    """The stricter cuts apply above this GALAH [Fe/H] (dex)."""
+    min_rvs_snr: NonNegativeFloat | None
+    """Lowest RVS S/N per pixel."""
+    min_galah_snr: NonNegativeFloat | None
+    """Lowest GALAH S/N per pixel, in each of the four CCDs."""
+    max_abundance_error: PositiveFloat | None
+    """Largest GALAH error (dex) of [Fe/H] and of each abundance label."""
+    max_teff_error: PositiveFloat | None
+    """Largest GALAH error of Teff (K)."""
+    max_logg_error: PositiveFloat | None
+    """Largest GALAH error of log g (dex)."""
+
+
+class Cuts(Section):
+    flag_fe_h: bool
+    """Require `flag_fe_h` = 0, as the paper does. GALAH DR4 says that this flag is broken."""
+    max_teff: PositiveFloat | None
+    """GALAH Teff (K) must be lower."""
+    min_fe_h: float | None
+    """GALAH [Fe/H] (dex) must be higher."""
+    max_chi2_sp: PositiveFloat | None
+    """GALAH's `chi2_sp` must be lower."""
+    max_ruwe: PositiveFloat | None
+    """Gaia's RUWE must be lower."""
+    min_parallax: float | None
+    """Gaia's parallax (mas) must be higher."""
+    min_rvs_snr: NonNegativeFloat | None
+    """Lowest RVS S/N per pixel."""
+    min_galah_snr: NonNegativeFloat | None
+    """Lowest GALAH `snr_px_ccd3`."""
+    metal_rich: MetalRichCuts
+
+
+class Cannon(Section):
+    labels: Annotated[list[str], Field(min_length=1)] | None
+    """The labels to fit. Unset: the paper's eleven from GALAH, or all in another table."""
+    order: int = Field(ge=1, le=6)
+    """The model holds every monomial up to this order."""
+    terms: list[str] | None
+    """Monomials to use instead, such as `Teff^2*logg`. The constant is always included."""
+    windows: dict[str, list[tuple[float, float]]]
+    """For any label, the ranges of wavelength (vacuum Angstrom) in which it may act."""
+
+
+class Validation(Section):
+    folds: int = Field(ge=2, le=100)
+    """Folds of the cross-validation."""
+
+
+class Inference(Section):
+    realisations: int = Field(ge=0, le=10_000)
+    """Noise realisations per star (equation 8): 0, or at least 2."""
+    shards: int = Field(ge=1, le=100_000)
+    """The number of inference jobs, each on one core."""
+
+    @model_validator(mode="after")
+    def _require_a_spread(self) -> Self:
+        if self.realisations == 1:
+            raise ValueError("one realisation has no scatter. Set realisations to 0, or 2 or more.")
+        return self
+
+
+class Flags(Section):
+    threshold: PositiveFloat
+    """Over L labels, a star is flagged from a distance of this times sqrt(L) (equation 7)."""
+    neighbours: int = Field(ge=1, le=1000)
+    """The number of nearest training stars in that distance."""
+
+
+class Config(Section):
+    seed: NonNegativeInt
+    """Seed of the folds and of every random draw in the analysis."""
+    inputs: Inputs
+    mock: Mock
+    giants: Giants
+    cuts: Cuts
+    cannon: Cannon
+    validation: Validation
+    inference: Inference
+    flags: Flags

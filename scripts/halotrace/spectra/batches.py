@@ -1,0 +1,89 @@
+"""What every reader does with the arrays that it finds."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from halotrace.arrays import Floats, Ids
+from halotrace.errors import DataError
+from halotrace.lines import RVS_WAVELENGTH
+from halotrace.parallel import blocks
+from halotrace.spectra.collection import Spectra
+from halotrace.tables.cells import to_ids
+from halotrace.tables.user import as_arrow
+
+ERROR_NAMES = ("flux_error", "flux_err", "err_flux", "e_flux", "err")
+WAVELENGTH_NAMES = ("wavelength", "wavelength_nm", "wave")
+MAX_PIXELS = 200_000
+PIXELS_PER_BATCH = 2**20
+
+
+def stars_per_batch(pixels: int) -> int:
+    if not 0 < pixels <= MAX_PIXELS:
+        raise DataError(
+            f"a spectrum has {pixels} pixels, and the limit is 1 to {MAX_PIXELS}. "
+            "Give arrays as stars x pixels, and cut or bin longer spectra."
+        )
+    return PIXELS_PER_BATCH // pixels
+
+
+def default_grid(pixels: int) -> Floats:
+    """Gaia's files leave out the grid, so spectra of the RVS's length are taken to be on it."""
+    return RVS_WAVELENGTH.copy() if pixels == RVS_WAVELENGTH.size else np.full(pixels, np.nan)
+
+
+def in_angstrom(values: Any, name: str, unit: str = "") -> Floats:
+    """Without a unit, values are Angstrom, unless the name or the RVS's band says nanometres."""
+    grid = np.array(values, dtype=float)
+    if not np.isfinite(grid).all():
+        raise DataError(f"'{name}' has missing values. Give every pixel its wavelength.")
+    if not unit:
+        in_rvs_band = np.all((grid > 840) & (grid < 880))
+        unit = "nm" if in_rvs_band or name.lower().endswith("nm") else "angstrom"
+    factors = {"angstrom": 1, "aa": 1, "a": 1, "0.1nm": 1, "nm": 10, "um": 1e4, "micron": 1e4}
+    if (factor := factors.get(unit.lower().replace(" ", "").removesuffix("s"))) is None:
+        raise DataError(f"'{name}' is in '{unit}'. Give wavelengths in Angstrom, nm or um.")
+    return np.asarray(grid * factor)
+
+
+def require_ids(cells: Any, name: str = "source_id") -> Ids:
+    """int64 or text ids for spectra, none of which may lack one."""
+    ids = to_ids(as_arrow(cells), name)
+    if ids.isna().any():
+        raise DataError(f"{ids.isna().sum()} rows have no '{name}'. Fill it in, or remove them.")
+    return ids.to_numpy(dtype=np.int64 if ids.dtype == "Int64" else object)
+
+
+def as_float32(values: Any) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.ma.filled(np.ma.asarray(values).astype(np.float32, order="C"), np.nan).view(
+            np.ndarray
+        )
+
+
+def iter_rows(flux: Any, error: Any, ids: Ids | None, grid: Floats | None) -> Iterator[Spectra]:
+    """Batches from two (stars, pixels) arrays, which are only ever sliced in order."""
+    if len(flux.shape) != 2 or flux.shape != error.shape:
+        raise DataError(
+            f"flux has shape {flux.shape} and its error {error.shape}. Give both as stars x pixels."
+        )
+    stars, pixels = flux.shape
+    size = stars_per_batch(pixels)
+    grid = default_grid(pixels) if grid is None else _shared_grid(grid)
+    if grid.shape != (pixels,) or (ids is not None and len(ids) != stars):
+        raise DataError(
+            f"flux has {stars} stars of {pixels} pixels, which is not the number of ids or of "
+            f"wavelengths ({grid.size}). Give flux as stars x pixels."
+        )
+    labels = np.arange(stars) if ids is None else ids
+    for rows in blocks(stars, size):
+        yield Spectra(
+            labels[rows], grid, as_float32(flux[rows]), as_float32(error[rows]), ids is None
+        )
+
+
+def _shared_grid(grid: Floats) -> Floats:
+    if grid.ndim == 2 and not np.allclose(grid, grid[0], rtol=1e-7):
+        raise DataError("the stars have different wavelengths. Resample them to one grid.")
+    return grid[0] if grid.ndim == 2 else grid

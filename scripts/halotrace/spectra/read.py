@@ -1,0 +1,73 @@
+"""Reading spectra from any supported file, a zip or a folder of them."""
+
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from halotrace.errors import DataError
+from halotrace.spectra.arrays import iter_hdf5, iter_npz
+from halotrace.spectra.collection import Spectra, concatenate, require_same_grid
+from halotrace.spectra.tabular import iter_parquet_spectra, iter_table_spectra, iter_text_spectra
+from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.formats import (
+    FITS,
+    HDF5,
+    PARQUET,
+    SPECTRA,
+    TEXT,
+    VOTABLE,
+    find_spectra_files,
+    holds_spectra,
+)
+
+_READERS = {
+    **dict.fromkeys(TEXT, iter_text_spectra),
+    **dict.fromkeys(FITS + VOTABLE, iter_table_spectra),
+    **dict.fromkeys(PARQUET, iter_parquet_spectra),
+    **dict.fromkeys(HDF5, iter_hdf5),
+    ".npz": iter_npz,
+}
+
+
+def read_spectra(path: PathLike | Sequence[PathLike]) -> Spectra:
+    """All spectra in a file, a folder, a glob pattern or a list of those, in the files' order."""
+    if not (batches := list(iter_spectra(path))):
+        raise DataError(f"{path}: there are no spectra in it. Check the query that made it.")
+    return concatenate(batches)
+
+
+def iter_spectra(path: PathLike | Sequence[PathLike]) -> Iterator[Spectra]:
+    """The same in batches, so that memory does not grow with the survey."""
+    first_name, first = "", None
+    for source in _iter_sources(find_spectra_files(path)):
+        with reading(source.name):
+            if source.suffix not in _READERS:
+                raise DataError(f"halotrace reads spectra from {', '.join(SPECTRA)}. Convert it.")
+            for batch in _READERS[source.suffix](source):
+                if first is None:
+                    first_name, first = source.name, batch.take(slice(1))
+                require_same_grid(batch.wavelength, first.wavelength, first_name)
+                if source.name != first_name and (batch.numbered or first.numbered):
+                    raise DataError(
+                        f"this file or {first_name} has no source_id, and row numbers would "
+                        "clash between files. Add a source_id to each."
+                    )
+                if batch.source_id.dtype != first.source_id.dtype:
+                    raise DataError("some ids are numbers and others text. Use one kind.")
+                yield batch
+
+
+def _iter_sources(paths: Iterable[Path]) -> Iterator[Source]:
+    for path in paths:
+        if path.suffix.lower() != ".zip":
+            yield Source(str(path))
+            continue
+        with reading(path), zipfile.ZipFile(path) as file:
+            if not (members := list(filter(holds_spectra, file.namelist()))):
+                held = ", ".join(file.namelist()[:5]) or "nothing"
+                raise DataError(
+                    f"there is no RVS spectrum in it, only {held}. "
+                    "Ask DataLink for the retrieval type RVS, for stars with has_rvs."
+                )
+            for member in members:
+                yield Source(f"{path}/{member}", file.read(member))

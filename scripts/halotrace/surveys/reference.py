@@ -1,0 +1,107 @@
+"""Reference labels for training: GALAH DR4, any label table, or the labels in an npz file."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from halotrace.errors import DataError
+from halotrace.labels import PAPER_LABELS, describe_label
+from halotrace.surveys.galah import is_galah, read_galah
+from halotrace.tables.cells import is_text, tidy
+from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.user import (
+    ID_NAMES,
+    UserTable,
+    as_arrow,
+    find_name,
+    open_table,
+    require_name,
+    with_ids,
+)
+
+SENTINELS = np.array([-9999.99, -9999.9, -9999, -999, -99.99], dtype=np.float32)
+"""What catalogues write for a missing label."""
+_ERRORS = ("e_{}", "{}_err", "{}_error")
+_NOT_A_LABEL = r"e_.*|flag.*|.*_(err|error|flag|id)|ra|dec|snr|index|unnamed.*|"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """``stars`` has ``source_id``, the labels ``names`` and any ``e_<label>`` that is known.
+
+    ``numbered`` says that the file has no ids, so that row numbers stand in for them.
+    """
+
+    stars: pd.DataFrame
+    names: list[str]
+    is_galah: bool
+    numbered: bool
+
+
+def read_reference(
+    path: PathLike, names: Sequence[str] | None = None, *, format: str = "auto"
+) -> Reference:
+    """Read ``names``: by default the paper's labels from GALAH, and every label from a table."""
+    with reading(path):
+        source = Source(str(path))
+        table = _open_npz(path) if source.suffix == ".npz" else open_table(source)
+        if format == "galah" or (format == "auto" and is_galah(table)):
+            names = list(names or PAPER_LABELS)
+            return Reference(read_galah(table, names), names, is_galah=True, numbered=False)
+        ids = table.find(*ID_NAMES)
+        names = list(names or _label_columns(table, ids))
+        columns = {name: name for name in names}
+        for name in names:
+            if error := table.find(*(pattern.format(name) for pattern in _ERRORS)):
+                columns[f"e_{name}"] = error
+        stars = table.read(columns, ids)
+        for name in columns:
+            sentinel = np.isin(stars[name].to_numpy().astype(np.float32), SENTINELS)
+            stars[name] = stars[name].mask(sentinel)
+        if ids is None:
+            stars.insert(0, "source_id", np.arange(len(stars)))
+        return Reference(with_ids(stars), names, is_galah=False, numbered=ids is None)
+
+
+def _label_columns(table: UserTable, ids: str | None) -> list[str]:
+    """Every column of numbers that is not an id, an error, a flag or a position."""
+    candidates = [
+        name for name in table.names if name != ids and not re.fullmatch(_NOT_A_LABEL, name.lower())
+    ]
+    cells = table.fetch(candidates) if candidates else {}
+    names = [name for name in candidates if describe_label(name).quantity or _numeric(cells[name])]
+    if not names:
+        raise DataError(f"none of the columns {table.names} holds labels. Set cannon.labels.")
+    return names
+
+
+def _numeric(cells: object) -> bool:
+    column = as_arrow(cells)
+    values = (tidy(column) if is_text(column) else column).drop_null()[:100].to_pylist()
+    return sum(bool(re.fullmatch(r"[-+.,\deE]+", str(value))) for value in values) > len(values) / 2
+
+
+def _open_npz(path: PathLike) -> UserTable:
+    with np.load(path, allow_pickle=False) as file:
+        try:
+            labels, names = (file[require_name(file, key)] for key in ("labels", "label_names"))
+            ids = {"source_id": file[key]} if (key := find_name(file, *ID_NAMES)) else {}
+        except ValueError as error:
+            if "allow_pickle" not in str(error):
+                raise
+            raise DataError(
+                "an array holds Python objects, which are never unpickled. Save label_names "
+                "and text ids as np.array(values, dtype=str)."
+            ) from None
+    labels = labels.reshape(len(labels), -1)
+    if labels.shape[1] != names.size or any(len(column) != len(labels) for column in ids.values()):
+        raise DataError(
+            f"labels has shape {labels.shape}, which does not fit the {names.size} label_names "
+            "or the ids. Save labels as stars x labels."
+        )
+    names = names.astype(str).ravel().tolist()
+    columns = ids | dict(zip(names, labels.T, strict=True))
+    return UserTable([*ids, *names], lambda wanted: {name: columns[name] for name in wanted})

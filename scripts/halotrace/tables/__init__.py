@@ -1,0 +1,1 @@
+"""Tables on disk: the workflow's own Parquet and FITS files, and the tables that users supply."""

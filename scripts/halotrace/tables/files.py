@@ -1,0 +1,77 @@
+"""Opening inputs, and writing outputs whole or not at all."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+from isal import igzip, isal_zlib
+
+from halotrace.errors import DataError, HalotraceError
+from halotrace.tables.formats import PathLike as PathLike
+from halotrace.tables.formats import suffix_of
+
+_DAMAGE: tuple[type[Exception], ...] = (
+    *(OSError, EOFError, ValueError, TypeError, UserWarning),
+    *(zipfile.BadZipFile, zlib.error, isal_zlib.error),
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file on disk or, given its ``content``, a member of an archive."""
+
+    name: str
+    content: bytes | None = None
+
+    @property
+    def is_gzipped(self) -> bool:
+        return self.name.lower().endswith(".gz")
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+    def open(self) -> IO[bytes]:
+        """The uncompressed bytes."""
+        if self.is_gzipped:
+            packed = self.name if self.content is None else io.BytesIO(self.content)
+            return cast(IO[bytes], igzip.open(packed, "rb"))
+        return Path(self.name).open("rb") if self.content is None else io.BytesIO(self.content)
+
+
+@contextmanager
+def reading(name: PathLike) -> Iterator[None]:
+    """Turn whatever goes wrong while reading a file into an error that names it."""
+    try:
+        yield
+    except HalotraceError as error:
+        if str(error).startswith(str(name)):
+            raise
+        raise type(error)(f"{name}: {error}") from None
+    except FileNotFoundError:
+        raise DataError(f"{name}: there is no such file. Check the path.") from None
+    except UnicodeDecodeError:
+        raise DataError(f"{name}: this is not UTF-8 text. Save it again as UTF-8.") from None
+    except _DAMAGE as error:
+        raise DataError(
+            f"{name}: the file is truncated, damaged or not in the format that its name says "
+            f"({str(error)[:200]}). Download or export it again."
+        ) from error
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[Path]:
+    """A scratch path that takes the place of ``path`` once the block has succeeded."""
+    final = Path(path)
+    final.parent.mkdir(parents=True, exist_ok=True)
+    scratch = final.with_name(f".partial.{final.name}")
+    try:
+        yield scratch
+        scratch.replace(final)
+    finally:
+        scratch.unlink(missing_ok=True)

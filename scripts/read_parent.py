@@ -1,0 +1,14 @@
+"""Read the catalogue whose gravities choose the giants."""
+
+from halotrace.job import Job, log, run_job
+from halotrace.surveys.gaia import read_parent
+
+
+def main(job: Job) -> None:
+    stars = read_parent(job.path("table"))
+    log.info("%d stars", len(stars))
+    job.write("table", stars)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

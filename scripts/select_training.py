@@ -1,0 +1,35 @@
+"""Cross-match and cut the reference stars, and gather their spectra."""
+
+import pandas as pd
+
+from halotrace.job import Job, log, run_job
+from halotrace.selection.cut_flow import look_up
+from halotrace.selection.training import (
+    apply_galah_cuts,
+    keep_labelled,
+    match_reference,
+    require_same_rows,
+)
+from halotrace.spectra.store import read_stored, write_store
+
+
+def main(job: Job) -> None:
+    reference, about, index = job.read("reference"), job.metadata("reference"), job.read("index")
+    if about["numbered"] or job.metadata("index")["numbered"]:
+        require_same_rows(reference, index)
+    flow = match_reference(reference, index)
+    if about["galah"]:
+        apply_galah_cuts(flow, job.read_if_given("astrometry"), **job.settings)
+    keep_labelled(flow, about["labels"])
+    cuts = pd.concat([job.read("cuts"), flow.table()])
+    log.info("%s", cuts.to_string(index=False))
+
+    stars = flow.stars.reset_index(drop=True)
+    spectra = read_stored(job.inputs["stores"], look_up(stars, index))
+    write_store([spectra], job.output["spectra"], job.provenance)
+    job.write("stars", stars, labels=about["labels"])
+    job.write("cuts", cuts)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

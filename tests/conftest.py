@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from halotrace.cannon import train
+from halotrace.lines import RVS_WAVELENGTH
+from tests.support.survey import mock_survey
+from tests.support.workflow import SMALL_MOCK, Run
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not (folder := os.environ.get("HALOTRACE_TEST_DATA")):
+        pytest.skip("HALOTRACE_TEST_DATA does not name the folder of real data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def survey():
+    return mock_survey()
+
+
+@pytest.fixture(scope="session")
+def mock_model(survey):
+    return train(*survey.training, wavelength=RVS_WAVELENGTH)
+
+
+@pytest.fixture(scope="session")
+def small_run(tmp_path_factory):
+    """A finished run of a small mock. Tests that would change it work on a copy."""
+    run = Run(tmp_path_factory.mktemp("small_run"), (SMALL_MOCK,))
+    run.snakemake()
+    return run
+
+
+@pytest.fixture(scope="session")
+def default_run(tmp_path_factory):
+    run = Run(tmp_path_factory.mktemp("default_run"))
+    run.snakemake()
+    return run

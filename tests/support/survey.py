@@ -1,0 +1,68 @@
+"""The mock survey in memory, cut as the workflow cuts it."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from halotrace.config.load import load_config
+from halotrace.labels import PAPER_LABELS
+from halotrace.mock.catalogues import mock_galah
+from halotrace.mock.instrument import observe
+from halotrace.mock.stars import draw_stars
+from halotrace.mock.synthesis import build_lines
+from halotrace.parallel import blocks
+from halotrace.selection.training import apply_galah_cuts, keep_labelled, match_reference
+from halotrace.surveys.galah import read_galah
+from halotrace.tables.lines import read_lines
+from halotrace.tables.user import UserTable
+
+ROOT = Path(__file__).resolve().parents[2]
+DEFAULTS = load_config(ROOT / "config/config.yaml", {}).model_dump()
+LABELS = list(PAPER_LABELS)
+
+
+def mock_lines(**depths):
+    lists = (
+        read_lines(ROOT / f"resources/lines/{n}.csv") for n in ("neutron_capture", "strong_lines")
+    )
+    return build_lines(*lists, DEFAULTS["mock"]["line_depths"] | depths)
+
+
+def spectra_of(stars, seed=1, lines=None):
+    lines = lines or mock_lines()
+    groups = (stars.iloc[rows] for rows in blocks(len(stars), 64))
+    parts = [observe(lines.synthesise(group), group, seed=seed) for group in groups]
+    return tuple(map(np.vstack, zip(*parts, strict=True)))
+
+
+@dataclass(frozen=True)
+class Survey:
+    truth: pd.DataFrame
+    flux: np.ndarray
+    error: np.ndarray
+    reference: pd.DataFrame
+    trained_on: np.ndarray
+
+    @property
+    def training(self):
+        return self.reference[LABELS], self.flux[self.trained_on], self.error[self.trained_on]
+
+    @property
+    def unseen_giants(self):
+        return np.setdiff1d(np.flatnonzero(self.truth["logg"] < 3.5), self.trained_on)
+
+
+@cache
+def mock_survey(stars=12_000, reference_stars=7200, seed=1, **depths):
+    truth = draw_stars(stars, seed=seed)
+    galah = mock_galah(truth, size=reference_stars, seed=seed)
+    table = UserTable(list(galah), lambda names: {name: galah[name].to_numpy() for name in names})
+    flow = match_reference(read_galah(table, LABELS), truth)
+    apply_galah_cuts(flow, None, DEFAULTS["cuts"], DEFAULTS["giants"]["max_logg"])
+    keep_labelled(flow, LABELS)
+    reference = flow.stars.reset_index(drop=True)
+    rows = truth["source_id"].searchsorted(reference["source_id"])
+    return Survey(truth, *spectra_of(truth, seed, mock_lines(**depths)), reference, rows)

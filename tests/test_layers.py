@@ -1,0 +1,19 @@
+from halotrace.workflow.digest import SCRIPTS, dependencies
+
+LAYERS = [
+    {"errors", "arrays", "random", "parallel", "compiled", "labels", "lines"},
+    {"cannon", "selection"},
+    {"catalogue"},
+    {"__init__", "config", "tables", "spectra", "surveys", "mock", "figures", "job", "workflow"},
+]
+
+
+def layer(path):
+    package = path.relative_to(SCRIPTS / "halotrace").parts[0].removesuffix(".py")
+    (found,) = (number for number, names in enumerate(LAYERS) if package in names)
+    return found
+
+
+def test_no_module_imports_from_a_later_layer():
+    for module in (SCRIPTS / "halotrace").rglob("*.py"):
+        assert [path for path in dependencies(module) if layer(path) > layer(module)] == []

@@ -1,0 +1,116 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from astropy.table import Table
+
+from halotrace.tables.parquet import read_metadata
+from tests.support.survey import LABELS
+from tests.support.workflow import Run
+
+ELEMENTS = ["FeH", "TiFe", "SiFe", "CaFe", "NiFe", "NdFe", "CeFe", "ZrFe"]
+TABLE_5 = {
+    *(
+        "Gaia_dr3_id",
+        "RA",
+        "e_RA",
+        "DEC",
+        "e_DEC",
+        "plx",
+        "e_plx",
+        "rvs_snr",
+        "flag_cannon",
+        "r_chi_sq",
+    ),
+    *(prefix + name for name in LABELS for prefix in ("", "e_")),
+    *(f"flag_{name}" for name in ELEMENTS),
+}
+
+
+def copy_of(run, folder):
+    shutil.copytree(run.folder, folder / "copy")
+    return Run(folder / "copy", run.configs)
+
+
+def test_the_catalogue_is_table_5_and_follows_the_truth(small_run):
+    stars = small_run.table("catalogue/stars")
+    assert set(stars) >= TABLE_5
+    truth = small_run.table("mock/truth").set_index("source_id").loc[stars["Gaia_dr3_id"]]
+    np.testing.assert_allclose(stars["RA"], truth["ra"])
+    np.testing.assert_allclose(stars["rvs_snr"], truth["snr"], rtol=0.06)
+    assert np.median(np.abs(stars["FeH"] - truth["FeH"].to_numpy())) < 0.08
+    assert (truth["logg"] < 3.5).mean() > 0.98
+    assert 1e-9 < stars["e_RA"].median() < 1e-8
+
+
+def test_the_fits_catalogue_is_the_parquet_one_with_units(small_run):
+    table = Table.read(small_run.folder / "results/catalogue/stars.fits", mask_invalid=False)
+    for name, values in small_run.table("catalogue/stars").items():
+        np.testing.assert_array_equal(table[name], values)
+    units = [str(table[name].unit) for name in ("e_Teff", "FeH", "vsini", "plx")]
+    assert units == ["K", "dex", "km / s", "mas"]
+    assert table.meta["MOCK"] is True
+
+
+def test_every_table_carries_its_provenance(small_run):
+    results = small_run.folder / "results"
+    for path in results.rglob("*.parquet"):
+        about = read_metadata(path)
+        assert about["mock"] is True and about["format"] == 1 and about["version"], path
+    about = read_metadata(results / "catalogue/stars.parquet")
+    assert about["settings"]["select_training"]["cuts"]["max_ruwe"] == 1.2
+    assert about["settings"]["infer_labels"] == {"realisations": 10, "seed": 0}
+    assert (about["seed"], about["units"]["e_obs_Teff"]) == (0, "K")
+
+
+def test_the_cut_flow_adds_up(small_run):
+    cuts = small_run.table("cannon/cut_flow")
+    for _, flow in cuts.groupby("sample"):
+        assert (-flow["remaining"].diff()[1:] == flow["removed"][1:]).all()
+    remaining = cuts.groupby("sample")["remaining"].last()
+    assert remaining["training"] == len(small_run.table("cannon/training_set"))
+    assert remaining["survey spectra"] == len(small_run.table("cannon/labels"))
+
+
+def test_shards_and_cores_change_no_label(small_run, tmp_path):
+    run = copy_of(small_run, tmp_path)
+    run.snakemake("labels", "--forcerun", "train_model", cores=1, inference={"shards": 3})
+    before, after = small_run.table("cannon/labels"), run.table("cannon/labels")
+    pd.testing.assert_series_equal(before["source_id"], after["source_id"])
+    for name in LABELS:
+        for column in (name, f"e_{name}"):
+            assert ((before[column] - after[column]).abs() < 0.01 * before[f"e_{name}"]).all()
+
+
+def test_an_empty_selection_names_the_cut(small_run, tmp_path):
+    run = copy_of(small_run, tmp_path)
+    output = run.snakemake("validation", check=False, cuts={"min_rvs_snr": 9999})
+    assert "Loosen cuts.min_rvs_snr" in output
+    assert "training_set.parquet" not in run.outputs()
+
+
+def test_real_spectra_get_labels_or_a_flag_from_the_mock_model(small_run, real_data, tmp_path):
+    inputs = {"spectra": str(real_data / "rvs"), "training_spectra": "mock"}
+    run = copy_of(small_run, tmp_path)
+    run.snakemake(inputs=inputs, inference={"shards": 5})
+    stars = run.table("catalogue/stars")
+    assert len(stars) == 4
+    assert (np.isfinite(stars[LABELS]).all(axis=1) | (stars["flag_cannon"] == 1)).all()
+    assert read_metadata(run.folder / "results/catalogue/stars.parquet")["mock"] is True
+
+
+def test_lint_is_clean(tmp_path):
+    assert "good condition" in Run(tmp_path).snakemake("--lint")
+
+
+def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
+    output = Run(tmp_path).snakemake(check=False, cuts={"max_rwue": 1})
+    assert "Did you mean 'max_ruwe'" in output and "Traceback" not in output
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.acceptance
+def test_the_default_run_labels_ten_thousand_giants(default_run):
+    assert (default_run.table("catalogue/stars")["flag_cannon"] == 0).sum() > 9000
+    assert default_run.would_run() == set()

@@ -1,0 +1,56 @@
+"""The exact rules that each kind of change reruns."""
+
+import shutil
+
+import pytest
+
+from tests.support.survey import ROOT
+from tests.support.workflow import Run
+
+AFTER_FLAGS = {"flag_labels", "build_catalogue", "fit_error_curves", "plot_errors"}
+AFTER_FITS = AFTER_FLAGS | {"infer_labels", "cross_validate", "plot_validation"}
+AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients"}
+
+
+def test_a_second_run_does_nothing(small_run):
+    assert small_run.would_run() == set()
+
+
+@pytest.mark.parametrize(
+    ("settings", "rules"),
+    [
+        ({"cuts": {"max_ruwe": 1.4}}, AFTER_TRAINING | {"select_training"}),
+        ({"giants": {"max_logg": 3}}, AFTER_TRAINING | {"select_training", "select_stars"}),
+        ({"cannon": {"order": 1}}, AFTER_TRAINING),
+        ({"inference": {"realisations": 5}}, AFTER_FITS),
+        ({"inference": {"shards": 2}}, AFTER_FLAGS | {"infer_labels"}),
+        ({"validation": {"folds": 4}}, AFTER_FITS - {"infer_labels"} | {"train_folds"}),
+        ({"flags": {"threshold": 3}}, AFTER_FLAGS),
+    ],
+    ids=str,
+)
+def test_a_changed_setting(small_run, settings, rules):
+    assert small_run.would_run(**settings) == rules
+
+
+@pytest.mark.parametrize(
+    ("module", "rules"),
+    [
+        ("figures/errors.py", {"plot_errors"}),
+        ("cannon/flags.py", AFTER_FLAGS),
+        ("cannon/solver.py", AFTER_FITS),
+        ("cannon/pixel_fit.py", AFTER_TRAINING),
+        ("config/load.py", set()),
+    ],
+    ids=str,
+)
+def test_an_edited_module(small_run, tmp_path, module, rules):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__py*"))
+    for name in ("Snakefile", "rules", "config", "envs", "resources/lines"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(ROOT / name, tmp_path / name)
+    with (tmp_path / "scripts/halotrace" / module).open("a") as file:
+        file.write("\nEDITED = True\n")
+    # The copy's line lists have another path, which is not the change under test.
+    triggers = ("--rerun-triggers", "mtime", "params", "code", "--dry-run")
+    assert Run(small_run.folder, small_run.configs, tmp_path).would_run(*triggers) == rules
