@@ -17,8 +17,9 @@ class DataError(HalotraceError):
 
 
 def suggest(name: str, known: Sequence[str], elsewhere: Sequence[str] = ()) -> str:
-    """Offer the nearest name in ``known`` or ``elsewhere``, or else list ``known``."""
-    by_lower_case = {option.lower(): option for option in [*elsewhere, *known]}
+    """Offer the nearest name in ``known`` or the dotted keys ``elsewhere``, or list ``known``."""
+    by_lower_case = {key.rpartition(".")[2].lower(): key for key in reversed(elsewhere)}
+    by_lower_case |= {option.lower(): option for option in [*elsewhere, *known]}
     if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
         return f"Did you mean '{by_lower_case[nearest[0]]}'?"
     return f"Choose from: {', '.join(known)}."

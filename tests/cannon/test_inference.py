@@ -116,7 +116,7 @@ def test_an_unusable_spectrum_is_flagged_and_the_batch_goes_on(model):
 
 def test_realisations_scatter_as_refits_of_redrawn_spectra_do(survey, mock_model):
     rng = np.random.default_rng(5)
-    bright = survey.unseen_giants[survey.truth["snr"][survey.unseen_giants] > 100][:6]
+    bright = survey.unseen_giants[survey.truth["snr"][survey.unseen_giants] > 100][:24]
     fits = mock_model.infer(survey.flux[bright], survey.error[bright], 600)
     ratios = []
     for (_, fit), flux, error in zip(
@@ -125,9 +125,16 @@ def test_realisations_scatter_as_refits_of_redrawn_spectra_do(survey, mock_model
         errors = np.tile(error, (600, 1))
         refits = mock_model.infer(flux + errors * rng.normal(size=errors.shape), errors)
         ratios.append(fit.filter(like="e_obs_").to_numpy() / refits[LABELS].std().to_numpy())
-    np.testing.assert_allclose(ratios, 1, atol=0.2)
-    assert np.mean(ratios) == pytest.approx(1, abs=0.02)
+    # A rare jump to another minimum can dominate one star's scatter, so compare the bulk.
+    np.testing.assert_allclose(np.percentile(ratios, [25, 75]), 1, atol=0.06)
+    assert np.median(ratios) == pytest.approx(1, abs=0.02)
     np.testing.assert_allclose(fits["e_FeH"], np.hypot(fits["e_int_FeH"], fits["e_obs_FeH"]))
+
+
+def test_with_one_minimum_and_no_scatter_both_error_terms_agree(model):
+    fits = model.infer(*toy_spectra(20, noise=0.02, seed=7)[1:], 2000)
+    ratio = fits.filter(like="e_obs_").to_numpy() / fits.filter(like="e_int_").to_numpy()
+    np.testing.assert_allclose(ratio, 1, atol=0.07)
 
 
 def test_batches_order_and_threads_change_nothing(survey, mock_model):

@@ -49,7 +49,7 @@ def test_the_fits_catalogue_is_the_parquet_one_with_units(small_run):
     for name, values in small_run.table("catalogue/stars").items():
         np.testing.assert_array_equal(table[name], values)
     units = [str(table[name].unit) for name in ("e_Teff", "FeH", "vsini", "plx")]
-    assert units == ["K", "dex", "km / s", "mas"]
+    assert units == ["K", "None", "km / s", "mas"]
     assert table.meta["MOCK"] is True
 
 

@@ -27,7 +27,6 @@ def test_a_second_run_does_nothing(small_run):
         ({"validation": {"folds": 4}}, AFTER_FITS - {"infer_labels"} | {"train_folds"}),
         ({"flags": {"threshold": 3}}, AFTER_FLAGS),
     ],
-    ids=str,
 )
 def test_a_changed_setting(small_run, settings, rules):
     assert small_run.would_run(**settings) == rules
@@ -42,7 +41,6 @@ def test_a_changed_setting(small_run, settings, rules):
         ("cannon/pixel_fit.py", AFTER_TRAINING),
         ("config/load.py", set()),
     ],
-    ids=str,
 )
 def test_an_edited_module(small_run, tmp_path, module, rules):
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__py*"))

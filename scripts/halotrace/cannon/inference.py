@@ -18,6 +18,8 @@ MAX_REALISATIONS = 10_000
 ANCHORS = 16
 STARTS = 8
 """Weak labels give chi-square several minima: one start misses the lowest for a star in six."""
+EXTRAPOLATION = 100.0
+"""The handicap of a minimum that lies one standard deviation beyond the range of every label."""
 
 
 class Inference:
@@ -31,7 +33,9 @@ class Inference:
         self.theta = centred.astype(np.float32)
         self.plan = plan_hessian(model.powers)
         self.derivatives = Derivatives(model.powers)
-        anchors = _spread_out(model.scaled(model.training_labels), ANCHORS)
+        training = model.scaled(model.training_labels)
+        self.bounds = training.min(axis=0), training.max(axis=0)
+        anchors = _spread_out(training, ANCHORS)
         self.anchors = np.column_stack([np.ones(len(anchors)), anchors])
         self.anchor_monomials = evaluate(products(model.powers)[0], anchors).astype(np.float32)
 
@@ -89,27 +93,44 @@ class Inference:
             model.scatter**2,
         )
         coefficients = weight @ self.kernel.T
-        coefficients[:, : len(self.theta)] -= 2 * (weight * offset) @ self.theta.T
+        weighted = weight * offset
+        coefficients[:, : len(self.theta)] -= 2 * (weighted @ self.theta.T)
         minima, values, hessians = find_minima(self.plan, coefficients, self._starts(coefficients))
-        points, variance, chi_square = self._polish(minima[:, 0, 1:], hessians, offset, weight)
+        lowest = values.min(axis=1) + np.einsum("sp,sp->s", weighted, offset)
+        handicaps = self._handicaps(minima[..., 1:], lowest / pixels)
+        scores = values + handicaps
+        best = np.arange(len(scores)), scores.argmin(axis=1)
+        points, variance, chi_square = self._polish(
+            minima[best][:, 1:], hessians[best], offset, weight
+        )
 
         internal = total = np.sqrt(variance) * model.scales
         observed = np.full_like(internal, np.nan)
         if realisations:
             changes = self._draw_changes(flux_error, weight, ids, realisations, seed)
-            fits = refit(self.plan, coefficients, changes, minima, values)
+            handicaps[np.isinf(values)] = np.inf
+            fits = refit(self.plan, coefficients, changes, minima, handicaps)
             observed = fits.std(axis=1, ddof=1) * model.scales
             total = np.hypot(internal, observed)
         freedom = pixels - len(model.label_names)
         labels = model.pivots + model.scales * points
         rows = np.column_stack([labels, total, internal, observed, chi_square / freedom])
-        rows[~(np.isfinite(values[:, 0] + total.sum(axis=1) + chi_square) & (freedom > 0))] = np.nan
+        rows[~(np.isfinite(scores[best] + total.sum(axis=1) + chi_square) & (freedom > 0))] = np.nan
         return rows
 
     def _starts(self, coefficients: Floats) -> Floats:
         """The anchors that fit each star best."""
         ranks = np.argsort(coefficients @ self.anchor_monomials.T, axis=1)
         return self.anchors[ranks[:, :STARTS]]
+
+    def _handicaps(self, minima: Floats, reduced_chi_square: Floats) -> Floats:
+        """What counts against each minimum when the best is chosen. It moves none of them.
+
+        Beyond the training labels a polynomial bends back and offers mirror images of the true
+        solution. Its error there grows as the distance squared, and chi-square squares that.
+        """
+        beyond2 = np.mean((minima - np.clip(minima, *self.bounds)) ** 2, axis=2)
+        return np.asarray(EXTRAPOLATION * beyond2**2 * np.fmax(reduced_chi_square, 1)[:, None])
 
     def _polish(
         self, points: Floats, hessians: Floats, offset: Floats, weight: Floats

@@ -16,8 +16,6 @@ TOLERANCE = 1e-5
 """The fall in chi-square that the last step of a fit may still expect."""
 SAME_BASIN = 0.5
 """A descent stops once its quadratic model points this close, in chi-square, to a known minimum."""
-RIVAL = 30.0
-"""Noise can make another minimum the best if it is less than this far above it."""
 
 
 class Work(NamedTuple):
@@ -168,12 +166,12 @@ def find_minima(
 ) -> tuple[Floats, Floats, Floats]:
     """Descend from every start, (stars, starts, 1 + labels).
 
-    Returns each star's distinct minima and their values, best first and padded with
-    infinite values, and the Hessian over the labels at the best.
+    Returns each star's distinct minima, their values, and their Hessians over the labels.
+    The places that are left over have an infinite value.
     """
     stars, count, size = starts.shape
     minima, values = np.zeros((stars, count, size)), np.full((stars, count), np.inf)
-    hessians = np.empty((stars, size - 1, size - 1))
+    hessians = np.zeros((stars, count, size - 1, size - 1))
     work, x = _allocate(plan, size), np.empty(size)
     for star in range(stars):
         _fill(plan, coefficients[star], len(plan.target), work.table)
@@ -182,25 +180,21 @@ def find_minima(
             x[:] = starts[star, start]
             value = _descend(plan, work, x, minima[star, :found])
             if value < np.inf:
-                place = found
-                while place and value < values[star, place - 1]:
-                    minima[star, place] = minima[star, place - 1]
-                    values[star, place] = values[star, place - 1]
-                    place -= 1
-                minima[star, place], values[star, place] = x, value
+                _evaluate(plan, work, x, work.hessian, work.gradient)
+                minima[star, found], values[star, found] = x, value
+                hessians[star, found] = work.hessian[1:, 1:]
                 found += 1
-        _evaluate(plan, work, minima[star, 0], work.hessian, work.gradient)
-        hessians[star] = work.hessian[1:, 1:]
     return minima, values, hessians
 
 
 @compiled
 def refit(
-    plan: HessianPlan, coefficients: Floats, changes: Floats, minima: Floats, values: Floats
+    plan: HessianPlan, coefficients: Floats, changes: Floats, minima: Floats, handicaps: Floats
 ) -> Floats:
     """The best labels after each change, (stars, changes, terms), to the first coefficients.
 
-    Each fit starts from the star's best minimum and from its rivals. NaN marks a failure.
+    Each fit starts from all of the star's minima that have a finite handicap, and the lowest
+    value plus handicap wins. NaN marks a failure.
     """
     stars, count, terms = changes.shape
     size = minima.shape[2]
@@ -214,9 +208,9 @@ def refit(
             _fill(plan, changed, plan.data_entries, work.table)
             best = np.inf
             for start in range(minima.shape[1]):
-                if values[star, start] < values[star, 0] + RIVAL:
+                if handicaps[star, start] < np.inf:
                     x[:] = minima[star, start]
-                    value = _descend(plan, work, x, minima[star, :0])
+                    value = _descend(plan, work, x, minima[star, :0]) + handicaps[star, start]
                     if value < best:
                         best, fits[star, change] = value, x[1:]
     return fits

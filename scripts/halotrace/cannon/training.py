@@ -75,8 +75,8 @@ def _label_values(labels: pd.DataFrame, spectra: int) -> Floats:
             "Train on the label columns alone, each once."
         )
     values = labels.apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    for name, missing in zip(names, np.count_nonzero(~np.isfinite(values), axis=0), strict=True):
-        if missing:
+    for name, column in zip(names, values.T, strict=True):
+        if missing := np.sum(~np.isfinite(column)):
             raise DataError(
                 f"The label '{name}' is missing or not a number for {missing} training stars. "
                 "Leave out those stars, or that label."
@@ -92,8 +92,8 @@ def _choose_powers(names: Sequence[str], order: int, terms: Sequence[str] | None
             "Use fewer labels or a lower order, or list the terms."
         )
     powers = complete_powers(len(names), order) if terms is None else parse_terms(terms, names)
-    for name, used in zip(names, powers.any(axis=0), strict=True):
-        if not used:
+    for name, column in zip(names, powers.T, strict=True):
+        if not column.any():
             raise ConfigError(f"No term uses the label '{name}'. Add one, or drop the label.")
     return powers
 

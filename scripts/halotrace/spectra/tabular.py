@@ -115,6 +115,7 @@ def _iter_star_rows(
 def _split_cells(cells: pa.Array, name: str, dtype: str = "float32") -> tuple[Floats, Any]:
     """Every value of a column of arrays, and the length of each array."""
     if is_text(cells):
+        cells = pc.ascii_trim_whitespace(cells)
         opened = pc.match_substring_regex(cells, r"^[\[(]")
         closed = pc.or_(pc.ends_with(cells, "]"), pc.ends_with(cells, ")"))
         if pc.any(pc.and_not(opened, closed)).as_py():

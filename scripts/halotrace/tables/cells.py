@@ -62,7 +62,13 @@ def to_ids(column: pa.Array, name: str) -> "pd.Series[Any]":
         rounded = pc.match_substring_regex(column, r"^\d+[.,]\d+([eE]\+?\d+)?$|^\d[eE]\+\d+$")
         if pc.any(rounded).as_py():
             raise _rounded(name, column.filter(rounded)[0].as_py())
-        if not pc.all(pc.match_substring_regex(column, r"^-?\d{1,19}$"), min_count=0).as_py():
+        words = column.filter(pc.invert(pc.match_substring_regex(column, r"^-?\d{1,19}$")))
+        if len(words):
+            if pc.mean(pc.match_substring_regex(column, r"^\d{10,19}$")).as_py() > 0.5:
+                raise DataError(
+                    f"'{words[0].as_py()[:40]}' in '{name}' is not a number, as the other ids "
+                    "are. Correct or remove that row."
+                )
             return pd.Series(column.to_pandas(), dtype="str")
     ids = pd.Series(
         column.cast(pa.int64()).to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)

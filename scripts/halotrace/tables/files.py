@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from isal import igzip, isal_zlib
 
@@ -15,7 +15,7 @@ from halotrace.errors import DataError, HalotraceError
 from halotrace.tables.formats import PathLike as PathLike
 from halotrace.tables.formats import suffix_of
 
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE: tuple[Any, ...] = (
     *(OSError, EOFError, ValueError, TypeError, UserWarning),
     *(zipfile.BadZipFile, zlib.error, isal_zlib.error),
 )

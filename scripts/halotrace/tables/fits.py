@@ -21,9 +21,9 @@ def write_fits(
     small = {name: "int16" for name, dtype in frame.dtypes.items() if dtype == "int8"}
     hdu = fits.table_to_hdu(Table.from_pandas(frame.astype(small)))
     for column in hdu.columns:
-        if unit := unit_of_column(column.name, units):
-            # The standard has no "dex", but astropy, TOPCAT and CDS all read it.
-            column.unit = unit if unit == "dex" else u.Unit(unit).to_string("fits")
+        # The FITS standard has no "dex": logarithmic ratios go without a unit.
+        if (unit := unit_of_column(column.name, units)) not in ("", "dex"):
+            column.unit = u.Unit(unit).to_string("fits")
     hdu.header["MOCK"] = (bool(metadata.get("mock")), "true if this is not real data")
     hdu.header["VERSION"] = (metadata.get("version", ""), "of halotrace")
     hdu.header["FORMAT"] = FORMAT_VERSION

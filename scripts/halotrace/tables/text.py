@@ -43,8 +43,10 @@ def find_layout(source: Source) -> Layout:
                 break
     if not lines:
         raise DataError("the file holds no table. Download or export it again.")
-    for delimiter in DELIMITERS:
-        if layout := _try_delimiter(delimiter, lines, comments):
+    # A wrong delimiter can pass a data row off as the header, so the earliest header wins.
+    for delimiters in (DELIMITERS.strip(" "), " "):
+        layouts = filter(None, (_try_delimiter(sign, lines, comments) for sign in delimiters))
+        if layout := min(layouts, key=lambda found: found.skipped_lines, default=None):
             return layout
     rows = [_split(line, ",") for _, line in lines]
     if all(len(row) == 1 for row in rows) and not _is_number(rows[0][0]):
