@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 from halotrace.config.load import load_config
+from halotrace.config.reference import config_reference, iter_settings
 from halotrace.errors import ConfigError
 from tests.support.survey import ROOT
 
@@ -41,3 +42,10 @@ def test_an_override_leaves_its_neighbours_alone():
 )
 def test_shipped_configs_are_valid_and_change_something(path):
     assert load_config(DEFAULTS, yaml.safe_load(path.read_text())) != load_config(DEFAULTS, {})
+
+
+def test_the_reference_page_is_current_and_describes_every_key():
+    assert (ROOT / "docs/configuration.md").read_text() == config_reference(DEFAULTS)
+    assert [
+        key for key, _, meaning in iter_settings(load_config(DEFAULTS, {})) if not meaning
+    ] == []

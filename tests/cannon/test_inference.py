@@ -132,7 +132,7 @@ def test_realisations_scatter_as_refits_of_redrawn_spectra_do(survey, mock_model
 
 
 def test_with_one_minimum_and_no_scatter_both_error_terms_agree(model):
-    fits = model.infer(*toy_spectra(20, noise=0.02, seed=7)[1:], 2000)
+    fits = model.infer(*toy_spectra(20, seed=7)[1:], 2000)
     ratio = fits.filter(like="e_obs_").to_numpy() / fits.filter(like="e_int_").to_numpy()
     np.testing.assert_allclose(ratio, 1, atol=0.07)
 
