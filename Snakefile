@@ -29,6 +29,7 @@ wildcard_constraints:
     collection="survey|training",
     part=r"\d+",
     shard=r"\d+",
+    sample=r"\w+",
 
 
 include: "rules/mock.smk"
@@ -37,28 +38,45 @@ include: "rules/selection.smk"
 include: "rules/cannon.smk"
 include: "rules/catalogue.smk"
 include: "rules/cannon_figures.smk"
+include: "rules/orbits.smk"
+include: "rules/gse.smk"
+include: "rules/gse_figures.smk"
+
+
+VALIDATION = [rules.cross_validate.output, rules.plot_validation.output]
+CATALOGUE = [rules.build_catalogue.output, rules.plot_coefficients.output, rules.plot_errors.output]
+ORBITS = [expand(rules.merge_orbits.output, sample=plan.samples())]
+GSE = [rules.build_gse_catalogue.output, rules.plot_gse_chemistry.output, rules.plot_gse_orbits.output]
 
 
 rule validation:
     input:
-        rules.cross_validate.output,
-        rules.plot_validation.output,
+        plan.required("cannon", *VALIDATION),
 
 
 rule labels:
     input:
-        rules.flag_labels.output,
+        plan.required("cannon", rules.flag_labels.output),
 
 
 rule catalogue:
     input:
-        rules.build_catalogue.output,
+        plan.required("cannon", rules.build_catalogue.output),
+
+
+rule orbits:
+    input:
+        plan.required("orbits", *ORBITS),
+
+
+rule gse:
+    input:
+        plan.required("gse", *GSE),
 
 
 rule all:
     default_target: True
     input:
-        rules.validation.input,
-        rules.catalogue.input,
-        rules.plot_coefficients.output,
-        rules.plot_errors.output,
+        plan.if_possible("cannon", *VALIDATION, *CATALOGUE),
+        plan.if_possible("orbits", *ORBITS),
+        plan.if_possible("gse", *GSE),

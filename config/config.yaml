@@ -55,3 +55,36 @@ inference:
 flags:
   threshold: 2
   neighbours: 10
+
+# Other tables of stars, each under a name of yours. config/examples/own-halo.yaml shows one.
+samples: {}
+
+orbits:
+  potential: MWPotential2014
+  frame: null
+  engine: galpy
+  gyr: 10
+  distance: auto
+  parallax_zero_point: -0.017
+  max_ruwe: 1.4
+  max_distance_error: 0.2
+  realisations: 0
+  shards: 2
+
+gse:
+  sample: cannon
+  features: null
+  members: null
+  members_where: {}
+  apogee: null
+  box_members: 86
+  box: {max_lz: 500, sqrt_jr: [30, 55]}
+  comparison_stars: 2000
+  coefficients: fit
+  sampler: {chains: 4, warmup: 300, draws: 1500}
+  probability: corrected
+  threshold: 0.55
+  max_fe_h: -0.5
+  ratio_elements: [Ca, Ti, Nd, Zr, Ce, Fe]
+  highlighted_ratios: [Ca/Ti, Ti/Ce, Nd/Zr]
+  catalogues: {}

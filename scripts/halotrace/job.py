@@ -15,6 +15,9 @@ from halotrace.tables.parquet import read_metadata, read_table, write_table
 
 log = logging.getLogger("halotrace")
 
+INHERITED = ("orbits", "reference_members")
+"""Notes in the metadata that hold for everything made from a file."""
+
 
 @dataclass(frozen=True)
 class Job:
@@ -58,7 +61,9 @@ class Job:
             rule: used for about in earlier for rule, used in about.get("settings", {}).items()
         }
         seeds = [about.get("seed") for about in (self.settings, *earlier)]
+        notes = {key: about[key] for about in earlier for key in INHERITED if key in about}
         return {
+            **notes,
             "version": __version__,
             "mock": any(about.get("mock") for about in (self.params, *earlier)),
             "seed": next((seed for seed in seeds if seed is not None), None),

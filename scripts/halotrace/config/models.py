@@ -4,15 +4,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
+from halotrace.config.dynamics import Gse, Orbits, Sample, SampleName
 from halotrace.config.section import Section
+from halotrace.errors import suggest
 
+SURVEY_SAMPLE = "cannon"
 Files = str | Annotated[list[str], Field(min_length=1)]
 Depth = Annotated[float, Field(ge=0, le=0.2)]
 
 
 class Inputs(Section):
-    spectra: Files
-    """The spectra to label: a file, folder, glob pattern or list of those, or `mock`."""
+    spectra: Files | None
+    """The spectra to label: a file, folder, glob pattern or list of those, `mock`, or null."""
     training_spectra: Files | None
     """The reference stars' spectra, or `mock`, if they are not among `spectra`."""
     reference: str | None
@@ -28,7 +31,7 @@ class Inputs(Section):
 
     @model_validator(mode="after")
     def _require_reference(self) -> Self:
-        if self.reference is None and (self.training_spectra or self.spectra) != "mock":
+        if self.reference is None and (self.training_spectra or self.spectra) not in ("mock", None):
             raise ValueError("set reference to the training labels that go with your spectra.")
         return self
 
@@ -141,3 +144,15 @@ class Config(Section):
     validation: Validation
     inference: Inference
     flags: Flags
+    samples: dict[SampleName, Sample]
+    """Other tables of stars, each under a name. [own-data.md](own-data.md) lists their keys."""
+    orbits: Orbits
+    gse: Gse
+
+    @model_validator(mode="after")
+    def _require_known_samples(self) -> Self:
+        if SURVEY_SAMPLE in self.samples:
+            raise ValueError(f"'{SURVEY_SAMPLE}' names the survey's stars. Rename that sample.")
+        if self.gse.sample not in (known := [SURVEY_SAMPLE, *self.samples]) and self.gse.sample:
+            raise ValueError(f"gse.sample is not a sample. {suggest(self.gse.sample, known)}")
+        return self

@@ -1,7 +1,7 @@
 """Reference labels for training: GALAH DR4, any label table, or the labels in an npz file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,13 +57,17 @@ def read_reference(
         for name in names:
             if error := table.find(*(pattern.format(name) for pattern in _ERRORS)):
                 columns[f"e_{name}"] = error
-        stars = table.read(columns, ids)
-        for name in columns:
-            sentinel = np.isin(stars[name].to_numpy().astype(np.float32), SENTINELS)
-            stars[name] = stars[name].mask(sentinel)
+        stars = mask_sentinels(table.read(columns, ids), columns)
         if ids is None:
             stars.insert(0, "source_id", np.arange(len(stars)))
         return Reference(with_ids(stars), names, is_galah=False, numbered=ids is None)
+
+
+def mask_sentinels(stars: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """The table with NaN for ``SENTINELS`` in the named columns."""
+    return stars.assign(
+        **{n: stars[n].mask(stars[n].astype(np.float32).isin(SENTINELS)) for n in names}
+    )
 
 
 def _label_columns(table: UserTable, ids: str | None) -> list[str]:

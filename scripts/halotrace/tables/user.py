@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from halotrace.arrays import Floats
 from halotrace.errors import DataError, suggest
 from halotrace.labels import plain_name
-from halotrace.tables.cells import to_ids, to_numbers
+from halotrace.tables.cells import tidy, to_ids, to_numbers
 from halotrace.tables.files import Source
 from halotrace.tables.formats import FITS, PARQUET, TEXT, VOTABLE
 from halotrace.tables.text import Layout, find_layout, iter_text
@@ -60,16 +60,27 @@ class UserTable:
     def find(self, *options: str) -> str | None:
         return find_name(self.names, *options)
 
-    def read(self, numbers: Mapping[str, str], ids: str | None = None) -> pd.DataFrame:
+    def read(
+        self,
+        numbers: Mapping[str, str],
+        ids: str | None = None,
+        texts: Mapping[str, str] | None = None,
+    ) -> pd.DataFrame:
         """The columns ``numbers`` (our name to the file's) as float64, and ``ids`` as source_id.
 
-        Ids are nullable. Rows of a text file in which all these columns are empty are left out.
+        Ids and ``texts`` are nullable. In text, rows with all these columns empty are left out.
         """
         found = {ours: require_name(self.names, theirs) for ours, theirs in numbers.items()}
-        cells = self.fetch(list(dict.fromkeys([*found.values(), *([ids] if ids else [])])))
+        words = {ours: require_name(self.names, theirs) for ours, theirs in (texts or {}).items()}
+        wanted = [*found.values(), *words.values(), *([ids] if ids else [])]
+        cells = self.fetch(list(dict.fromkeys(wanted)))
         columns: dict[str, Any] = {"source_id": to_ids(as_arrow(cells[ids]), ids)} if ids else {}
         for ours, name in found.items():
             columns[ours] = self.numbers(cells[name], name)
+        for ours, name in words.items():
+            columns[ours] = pd.Series(
+                tidy(as_arrow(cells[name]).cast(pa.string())).to_pandas(), dtype="str"
+            )
         return pd.DataFrame(columns)
 
     def numbers(self, cells: Any, name: str) -> Floats:

@@ -1,11 +1,12 @@
 """The files and settings of one run, in the form that rules take them."""
 
+from collections.abc import Callable
 from functools import reduce
 from itertools import pairwise
 from math import ceil
 from typing import Any
 
-from halotrace.config.models import Config
+from halotrace.config.models import SURVEY_SAMPLE, Config
 from halotrace.errors import ConfigError
 from halotrace.tables.formats import find_spectra_files
 
@@ -25,8 +26,8 @@ class Plan:
         self.config = config
         self._values = config.model_dump(mode="json")
         inputs = config.inputs
-        self._spectra = {"survey": inputs.spectra}
-        if inputs.training_spectra not in (None, inputs.spectra):
+        self._spectra = {"survey": inputs.spectra or []}
+        if inputs.training_spectra and inputs.training_spectra != inputs.spectra:
             self._spectra["training"] = inputs.training_spectra
         self.training_collection = list(self._spectra)[-1]
         self._parts = {name: self._split(files) for name, files in self._spectra.items()}
@@ -73,6 +74,60 @@ class Plan:
 
     def parent_of_collection(self, wildcards: Any) -> str | list[str]:
         return self.table("parent") if wildcards.collection == "survey" else []
+
+    def samples(self) -> list[str]:
+        """The samples that have what orbits need."""
+        surveyed = self.config.inputs.spectra and self.source("astrometry")
+        return [SURVEY_SAMPLE] * bool(surveyed) + list(self.config.samples)
+
+    def sample_file(self, wildcards: Any) -> str:
+        return self.config.samples[wildcards.sample].file
+
+    def sample_settings(self, wildcards: Any) -> dict[str, Any]:
+        keys = ("id", "columns", "text_columns", "cuts")
+        return self.settings(*(f"samples.{wildcards.sample}.{key}" for key in keys))
+
+    def potential_of_sample(self, wildcards: Any) -> str:
+        name = self.config.samples.get(wildcards.sample, self.config.orbits).potential
+        return f"<results>/potentials/{name}.parquet"
+
+    def orbit_shards(self, wildcards: Any) -> list[str]:
+        shards = range(self.config.orbits.shards)
+        return [f"<results>/orbits/shards/{wildcards.sample}/{n}.parquet" for n in shards]
+
+    def gse_inputs(self) -> dict[str, str | list[str]]:
+        gse = self.config.gse
+        chemistry = "cannon/labels" if gse.sample == SURVEY_SAMPLE else f"samples/{gse.sample}"
+        return {
+            "chemistry": f"<results>/{chemistry}.parquet",
+            "orbits": f"<results>/orbits/{gse.sample}.parquet",
+            "members": gse.members or [],
+            "apogee": gse.apogee or [],
+        }
+
+    def lacking(self, stage: str) -> str:
+        """Why a stage cannot run; empty if it can."""
+        if stage == "cannon" and not self.config.inputs.spectra:
+            return "inputs.spectra is not set"
+        if stage == "orbits" and not self.samples():
+            return "there is neither inputs.astrometry for the spectra nor any of samples"
+        if stage == "gse" and self.config.gse.sample not in self.samples():
+            return "gse.sample does not name a sample that has astrometry"
+        return ""
+
+    def if_possible(self, stage: str, *files: Any) -> list[Any]:
+        """The files of a stage, for the default target: none if the stage cannot run."""
+        return [] if self.lacking(stage) else list(files)
+
+    def required(self, stage: str, *files: Any) -> Callable[[Any], list[str]]:
+        """The same for the stage's own target, which fails with the reason."""
+
+        def inputs(_wildcards: Any) -> list[str]:
+            if reason := self.lacking(stage):
+                raise ConfigError(f"This target cannot be made: {reason}.")
+            return [file for group in files for file in group]
+
+        return inputs
 
     def _split(self, where: str | list[str]) -> list[list[str]]:
         if where == "mock":

@@ -1,0 +1,17 @@
+"""Write the GSE catalogue as Parquet and FITS."""
+
+from halotrace.gse.catalogue import build_gse_catalogue
+from halotrace.job import Job, log, run_job
+from halotrace.tables.fits import write_fits
+
+
+def main(job: Job) -> None:
+    stars = build_gse_catalogue(job.read("stars"), gaia_ids=job.settings["sample"] == "cannon")
+    log.info("%d stars, %d candidates", len(stars), stars["candidate"].sum())
+    units = job.metadata("stars")["units"]
+    job.write("parquet", stars, units)
+    write_fits(stars, job.output["fits"], job.provenance, units)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

@@ -1,0 +1,1 @@
+"""Gaia-Sausage-Enceladus (GSE): membership from abundances, checked against orbits."""

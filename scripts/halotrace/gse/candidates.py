@@ -1,0 +1,79 @@
+"""The candidates, and what their orbits say of them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from halotrace.arrays import Bools, Floats
+from halotrace.gse.features import PAPER_COMPARISON, PAPER_MEMBERS
+from halotrace.gse.probabilities import correct_to_ratio, correct_to_share
+from halotrace.gse.purity import Mixture, dynamical_sample, estimate_purity
+from halotrace.gse.scores import estimated_true
+from halotrace.random import stream
+
+FE_H_EDGES = (-np.inf, -1.8, -1.5, -1.2, -0.9, -0.5, np.inf)
+
+
+def corrected_probability(
+    stars: pd.DataFrame, logits: Floats, mixture: Mixture | None, ratio: float
+) -> Floats:
+    """Scaled to GSE's share of the stars or, if that is unknown, to the paper's 86 to 2000."""
+    if mixture is None:
+        return correct_to_ratio(logits, ratio, PAPER_MEMBERS / PAPER_COMPARISON)
+    return correct_to_share(logits, float(np.median(mixture.overall_share(stars["Fe"].to_numpy()))))
+
+
+def highest(scores: "pd.Series[float]", count: float) -> Bools:
+    """The ``count`` stars with the highest scores."""
+    return (scores.rank(ascending=False, method="first") <= count).to_numpy()
+
+
+def published_count(stars: pd.DataFrame, candidates: Bools) -> float:
+    """The paper's number of top candidates: all of them times the training stars' precision."""
+    roles = stars["role"][candidates]
+    precision = (roles[roles != ""] == "member").mean()
+    return float(estimated_true(np.array(candidates.sum()), np.array(precision)))
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Estimates for any selection from ``stars``, made on its stars outside the training set."""
+
+    stars: pd.DataFrame
+    mixture: Mixture | None
+    seed: int
+
+    def purity(self, selected: Bools) -> dict[str, float]:
+        rng = stream(self.seed, "gse_purity")
+        return {
+            "stars": int(selected.sum()),
+            **estimate_purity(self.mixture, self._judged(selected), rng),
+        }
+
+    def completeness(self, selected: Bools, recovered: Bools) -> pd.DataFrame:
+        """By bin of [Fe/H]: the share of GSE's stars that are selected, according to their orbits,
+        and the share of reference members that are ``recovered``."""
+        rng, rows = stream(self.seed, "gse_completeness"), []
+        members = (self.stars["role"] == "member").to_numpy()
+        for low, high in pairwise(FE_H_EDGES):
+            inside = self.stars["Fe"].between(low, high, inclusive="right").to_numpy()
+            bounds = np.full(3, np.nan)
+            if self.mixture:
+                found, lost = (
+                    self.mixture.count_members(self._judged(inside & part), rng)
+                    for part in (selected, ~selected)
+                )
+                if np.median(found + lost) >= 5:
+                    bounds[:] = np.percentile(found / np.maximum(found + lost, 1), [50, 2.5, 97.5])
+            recall = pd.Series(recovered[inside & members], dtype=float)
+            rows.append([low, high, *bounds, len(recall), recall.mean()])
+        names = ["completeness", "completeness_lower", "completeness_upper", "members", "recall"]
+        return pd.DataFrame(rows, columns=["fe_h_low", "fe_h_high", *names])
+
+    def _judged(self, selected: Bools) -> pd.DataFrame:
+        if self.mixture is None:
+            return self.stars[:0]
+        sample = dynamical_sample(self.stars)
+        return sample[selected[self.stars.index.get_indexer(sample.index)]]

@@ -1,0 +1,17 @@
+"""The GSE catalogue: the paper's Table 6."""
+
+import pandas as pd
+
+_TABLE_6 = ["Prob_GSE", "E", "Lx", "Ly", "Lz", "sqrt_Jr", "Vr", "Vphi", "Vz", "e"]
+_OURS = [
+    *("Prob_GSE_lower", "Prob_GSE_upper", "Prob_GSE_corrected"),
+    *("candidate", "top_candidate", "dynamical", "in_box", "sound_orbit", "role"),
+]
+
+
+def build_gse_catalogue(stars: pd.DataFrame, *, gaia_ids: bool) -> pd.DataFrame:
+    """Table 6's columns in its order, then ours."""
+    table = stars.rename(columns={"ecc": "e"})[["source_id", *_TABLE_6, *_OURS]]
+    if gaia_ids:
+        table.insert(1, "Gaia_dr3_id", table["source_id"])
+    return table

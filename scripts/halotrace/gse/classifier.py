@@ -1,0 +1,134 @@
+"""The logistic model of equation 12, sampled with NUTS.
+
+The [X/H] are nearly collinear, which costs NUTS hundreds of steps per draw. Started at the
+posterior's mode, with its curvature as a dense mass matrix, the same model needs a few.
+"""
+
+from typing import Any
+
+import jax
+import numpy as np
+import numpyro
+import numpyro.distributions as dist
+import pandas as pd
+from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
+from numpyro.infer import MCMC, NUTS
+from numpyro.infer.util import potential_energy
+
+from halotrace.arrays import Bools, Floats, Ints
+from halotrace.errors import DataError
+from halotrace.gse.features import CONSTANT, design_matrix
+from halotrace.gse.laplace import Laplace
+from halotrace.random import stream
+
+PRIOR = 50.0
+MAX_R_HAT = 1.01
+MIN_EFFECTIVE_SAMPLES = 400
+FOLDS = 10
+
+
+def membership_model(design: Any, is_member: Any, included: Any = True) -> None:
+    beta = numpyro.sample("beta", dist.Uniform(-PRIOR, PRIOR).expand(design.shape[1:]).to_event(1))
+    numpyro.sample("member", dist.Bernoulli(logits=design @ beta).mask(included), obs=is_member)
+
+
+def _energy(unconstrained: Any, *data: Any) -> Any:
+    return potential_energy(membership_model, data, {}, {"beta": unconstrained})
+
+
+_LAPLACE = Laplace(_energy)
+
+
+def _first_guess(design: Floats) -> Floats:
+    # Not zero: at a logit of exactly zero, the gradient of NumPyro's Bernoulli is wrong.
+    return np.asarray(-0.1 * np.eye(design.shape[1])[0])
+
+
+def fit_classifier(
+    training: pd.DataFrame, elements: list[str], **sampler: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The summary and the draws of a fit that has converged, given the stars' ``role``."""
+    design, is_member = design_matrix(training[elements]), (training["role"] == "member").to_numpy()
+    samples, divergences = sample_posterior(design, is_member, **sampler)
+    terms = [CONSTANT, *elements]
+    summary = summarise(samples, terms)
+    require_convergence(summary, divergences)
+    return summary, pd.DataFrame(samples.reshape(-1, len(terms)), columns=terms)
+
+
+def score_training_stars(
+    training: pd.DataFrame, elements: list[str], mean: Floats, *, refit: bool, seed: int
+) -> pd.DataFrame:
+    """The table ``Classifier.training``. Coefficients from elsewhere need no ``refit``."""
+    design, is_member = design_matrix(training[elements]), (training["role"] == "member").to_numpy()
+    return training[["source_id", "role"]].assign(
+        logit=design @ mean,
+        out_of_fold=out_of_fold_logits(design, is_member, seed=seed) if refit else design @ mean,
+        fe_h_only=out_of_fold_logits(design[:, :2], is_member, seed=seed),
+    )
+
+
+def sample_posterior(
+    design: Floats, is_member: Bools, *, chains: int, warmup: int, draws: int, seed: int
+) -> tuple[Floats, int]:
+    """Coefficients as (chains, draws, terms), and the number of divergent transitions."""
+    data = (design, is_member.astype(int), np.ones(len(design), dtype=bool))
+    mode, covariance = _LAPLACE.fit(_first_guess(design), *data)
+    rng = stream(seed, "gse_sampler")
+    starts = rng.multivariate_normal(mode, covariance, chains)
+    kernel = NUTS(
+        membership_model,
+        step_size=0.5,
+        dense_mass=True,
+        inverse_mass_matrix=covariance,
+        adapt_mass_matrix=False,
+        target_accept_prob=0.9,
+    )
+
+    def run_chain(key_and_start: Any) -> Any:
+        sampler = MCMC(kernel, num_warmup=warmup, num_samples=draws, progress_bar=False)
+        sampler.run(key_and_start[0], *data, init_params={"beta": key_and_start[1]})
+        return sampler.get_samples()["beta"], sampler.get_extra_fields()["diverging"]
+
+    # One compilation serves all chains, where NumPyro's own loop would compile for each.
+    keys = jax.random.split(jax.random.PRNGKey(rng.integers(2**31)), chains)
+    samples, diverged = jax.lax.map(run_chain, (keys, starts))
+    return np.asarray(samples), int(diverged.sum())
+
+
+def summarise(samples: Floats, terms: list[str]) -> pd.DataFrame:
+    """The paper's Table 2, with 95% intervals and each term's convergence."""
+    pooled = samples.reshape(-1, len(terms))
+    low, high = np.percentile(pooled, [2.5, 97.5], axis=0)
+    return pd.DataFrame(
+        {
+            **{"term": terms, "mean": pooled.mean(axis=0), "std": pooled.std(axis=0)},
+            **{"lower_95": low, "upper_95": high, "r_hat": split_gelman_rubin(samples)},
+            "effective_samples": effective_sample_size(samples),
+        }
+    )
+
+
+def require_convergence(summary: pd.DataFrame, divergences: int) -> None:
+    r_hat, effective = summary["r_hat"], summary["effective_samples"]
+    if divergences or not ((r_hat <= MAX_R_HAT) & (effective >= MIN_EFFECTIVE_SAMPLES)).all():
+        raise DataError(
+            f"The GSE fit has not converged: R-hat is up to {r_hat.max():.3f} (limit {MAX_R_HAT}), "
+            f"there are {effective.min():.0f} effective samples (it needs {MIN_EFFECTIVE_SAMPLES}) "
+            f"and {divergences} divergences. Raise gse.sampler.draws and gse.sampler.warmup, or "
+            "use more reference members or fewer features."
+        )
+
+
+def out_of_fold_logits(design: Floats, is_member: Bools, *, seed: int) -> Floats:
+    """Each star's log odds at the posterior mode of the folds that it is not in."""
+    shuffled = stream(seed, "gse_folds").permutation(len(design))
+    folds: Ints = np.empty(len(design), dtype=int)
+    folds[shuffled[np.argsort(is_member[shuffled], kind="stable")]] = np.arange(len(design)) % FOLDS
+    to_coefficients = dist.transforms.biject_to(dist.constraints.interval(-PRIOR, PRIOR))
+    logits = np.empty(len(design))
+    mode = _first_guess(design)
+    for fold in range(FOLDS):
+        mode, _ = _LAPLACE.fit(mode, design, is_member.astype(int), folds != fold)
+        logits[folds == fold] = design[folds == fold] @ np.asarray(to_coefficients(mode))
+    return logits

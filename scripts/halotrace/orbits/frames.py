@@ -1,0 +1,76 @@
+"""Solar frames, and the step from the sky to Galactocentric coordinates.
+
+Our axes are galpy's: the Sun is at positive x and moves towards positive y, and z points north.
+That is left-handed, and makes the disc's Lz positive.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import astropy.units as u
+import numpy as np
+from astropy.coordinates import ICRS, CartesianDifferential, Galactocentric
+
+from halotrace.arrays import Floats
+from halotrace.errors import ConfigError, suggest
+
+_KMS = u.km / u.s
+SOLAR_MOTION_KMS = (11.1, 12.24, 7.25)
+
+
+@dataclass(frozen=True)
+class MilkyWay:
+    """The Sun's radius and height, and the circular speed there, that go with a potential."""
+
+    radius_kpc: float
+    height_kpc: float
+    speed_kms: float
+
+    @property
+    def sun(self) -> dict[str, Any]:
+        """The arguments of ``solar_frame``."""
+        velocity = np.add(SOLAR_MOTION_KMS, [0, self.speed_kms, 0]).round(2).tolist()
+        return {
+            "radius_kpc": self.radius_kpc,
+            "height_kpc": self.height_kpc,
+            "velocity_kms": velocity,
+        }
+
+
+MODELS = {
+    "MWPotential2014": MilkyWay(8.0, 0.0208, 220.0),
+    "McMillan17": MilkyWay(8.21, 0.014, 233.1),
+}
+
+
+def milky_way(potential: str) -> MilkyWay:
+    if potential not in MODELS:
+        raise ConfigError(f"There is no potential '{potential}'. {suggest(potential, [*MODELS])}")
+    return MODELS[potential]
+
+
+def solar_frame(
+    radius_kpc: float, height_kpc: float, velocity_kms: Sequence[float]
+) -> Galactocentric:
+    """The frame of a Sun whose whole velocity is (inward, prograde, north)."""
+    return Galactocentric(
+        galcen_distance=np.hypot(radius_kpc, height_kpc) * u.kpc,
+        z_sun=height_kpc * u.kpc,
+        galcen_v_sun=CartesianDifferential(velocity_kms * _KMS),
+    )
+
+
+def to_galactocentric(sky: Floats, frame: Galactocentric) -> Floats:
+    """Rows of ra, dec, distance, pmra, pmdec, radial velocity, to x, y, z, vx, vy, vz."""
+    ra, dec, distance, pmra, pmdec, velocity = sky.T
+    stars = ICRS(
+        ra=ra * u.deg,
+        dec=dec * u.deg,
+        distance=distance * u.kpc,
+        pm_ra_cosdec=pmra * u.mas / u.yr,
+        pm_dec=pmdec * u.mas / u.yr,
+        radial_velocity=velocity * _KMS,
+    ).transform_to(frame)
+    position, motion = stars.cartesian.xyz.to_value(u.kpc), stars.velocity.d_xyz.to_value(_KMS)
+    return np.asarray(np.vstack([position, motion]).T * [-1, 1, 1, -1, 1, 1])

@@ -1,0 +1,223 @@
+"""Pericentre, apocentre and greatest height, by integration with Dormand and Prince's 8(5,3).
+
+Several orbits advance side by side, each with its own step, so that the arithmetic vectorises
+and the table look-ups overlap. No orbit's result depends on its neighbours.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.integrate import DOP853
+
+from halotrace.arrays import Floats
+from halotrace.compiled import compiled
+from halotrace.orbits.force_table import BITS, CELLS, LOWEST_POWER, SOFTENING
+from halotrace.orbits.potential import GYR
+from halotrace.parallel import blocks, map_threads
+
+TOLERANCE = 1e-7
+LANES = 32
+MAX_STEPS_PER_GYR = 50_000
+OVERTIME = 100.0
+"""An orbit that has yet to turn at both ends goes on for up to this many times the duration."""
+_SHIFT = 52 - BITS
+_FIRST_CELL = (1023 + LOWEST_POWER) << BITS
+
+
+class Tableau(NamedTuple):
+    """A Runge-Kutta method for x'' = a(x). The last stage is the end of the step."""
+
+    nodes: Floats
+    position: Floats
+    velocity: Floats
+    position_error: Floats
+    velocity_error: Floats
+
+
+class Lanes(NamedTuple):
+    """The last axis of each array is the lane."""
+
+    x: Floats
+    v: Floats
+    accelerations: Floats
+    step: Floats
+    new_x: Floats
+    new_v: Floats
+    error: Floats
+    scratch: Floats
+
+
+def integrate(table: Floats, states: Floats, gyr: float) -> Floats:
+    """(orbits, 3): peri, apo and zmax of bound ``states``; NaN where the integration gave up."""
+    stages = np.zeros((DOP853.n_stages + 1,) * 2)
+    stages[:-1, :-1], stages[-1, :-1] = DOP853.A, DOP853.B
+    tableau = Tableau(
+        stages.sum(axis=1), stages @ stages, stages[-1], DOP853.E5 @ stages, DOP853.E5
+    )
+    parts = map_threads(
+        lambda rows: _integrate(table, tableau, np.ascontiguousarray(states[rows]), gyr * GYR),
+        blocks(len(states), 1024),
+    )
+    return np.concatenate([np.empty((0, 3)), *parts])
+
+
+@compiled
+def _accelerate(table: Floats, x: Floats, out: Floats, scratch: Floats) -> None:
+    for lane in range(LANES):
+        scratch[0, lane] = x[0, lane] ** 2 + x[1, lane] ** 2 + SOFTENING
+        scratch[1, lane] = x[2, lane] ** 2 + SOFTENING
+    bits = scratch.view(np.int64)
+    for lane in range(LANES):
+        row = min(max((bits[0, lane] >> _SHIFT) - _FIRST_CELL, 0), CELLS - 1)
+        column = min(max((bits[1, lane] >> _SHIFT) - _FIRST_CELL, 0), CELLS - 1)
+        cell = np.uint64(row * CELLS + column)
+        s = np.float32((bits[0, lane] & ((1 << _SHIFT) - 1)) * 0.5**_SHIFT)
+        t = np.float32((bits[1, lane] & ((1 << _SHIFT) - 1)) * 0.5**_SHIFT)
+        radial = vertical = np.float32(0)
+        for k in range(0, 8, 2):
+            radial = radial * t + _cubic(table, cell, k, s)
+            vertical = vertical * t + _cubic(table, cell, k + 1, s)
+        scale = -1 / (scratch[0, lane] + scratch[1, lane])
+        out[0, lane] = radial * scale * x[0, lane]
+        out[1, lane] = radial * scale * x[1, lane]
+        out[2, lane] = vertical * scale * x[2, lane]
+
+
+@compiled
+def _cubic(table: Floats, cell: np.uint64, k: int, s: np.float32) -> np.float32:
+    value: np.float32 = (table[cell, k] * s + table[cell, k + 8]) * s + table[cell, k + 16]
+    return np.float32(value * s + table[cell, k + 24])
+
+
+@compiled
+def _weighted_sum(weights: Floats, count: int, accelerations: Floats, out: Floats) -> None:
+    terms, total = accelerations.reshape(-1, out.size), out.reshape(-1)
+    for k in range(len(total)):
+        total[k] = 0.0
+    for stage in range(count):
+        weight = weights[stage]
+        if weight != 0:
+            for k in range(len(total)):
+                total[k] += weight * terms[stage, k]
+
+
+@compiled
+def _try_steps(table: Floats, tableau: Tableau, lanes: Lanes) -> None:
+    """Fill in each lane's new state, and its error squared in units of the tolerance."""
+    x, v, accelerations, step, new_x, new_v, error, scratch = lanes
+    stages = len(tableau.nodes)
+    for stage in range(1, stages):
+        _weighted_sum(tableau.position[stage], stage, accelerations, new_x)
+        node = tableau.nodes[stage]
+        for axis in range(3):
+            for lane in range(LANES):
+                drift = node * v[axis, lane] + step[lane] * new_x[axis, lane]
+                new_x[axis, lane] = x[axis, lane] + step[lane] * drift
+        _accelerate(table, new_x, accelerations[stage], scratch)
+    _weighted_sum(tableau.position_error, stages, accelerations, scratch)
+    for lane in range(LANES):
+        error[lane] = step[lane] ** 4 * _dot(scratch, scratch, lane) / (_dot(x, x, lane) + 1e-6)
+    _weighted_sum(tableau.velocity_error, stages, accelerations, scratch)
+    for lane in range(LANES):
+        error[lane] += step[lane] ** 2 * _dot(scratch, scratch, lane) / (_dot(v, v, lane) + 100)
+        error[lane] /= TOLERANCE**2
+    _weighted_sum(tableau.velocity, stages, accelerations, new_v)
+    for axis in range(3):
+        for lane in range(LANES):
+            new_v[axis, lane] = v[axis, lane] + step[lane] * new_v[axis, lane]
+
+
+@compiled
+def _dot(a: Floats, b: Floats, lane: int) -> float:
+    return float(a[0, lane] * b[0, lane] + a[1, lane] * b[1, lane] + a[2, lane] * b[2, lane])
+
+
+@compiled
+def _turning_value(
+    h: float, start: tuple[float, float, float], end: tuple[float, float, float]
+) -> float:
+    """The extreme of the quintic with this value, slope and curvature at each end of a step."""
+    c0, c1, c2 = start[0], h * start[1], h * h * start[2] / 2
+    gap, tilt, bend = end[0] - c0 - c1 - c2, h * end[1] - c1 - 2 * c2, h * h * end[2] - 2 * c2
+    c3, c4, c5 = (
+        10 * gap - 4 * tilt + bend / 2,
+        7 * tilt - 15 * gap - bend,
+        6 * gap - 3 * tilt + bend / 2,
+    )
+    t = start[1] / (start[1] - end[1])
+    for _ in range(3):
+        slope = c1 + t * (2 * c2 + t * (3 * c3 + t * (4 * c4 + t * 5 * c5)))
+        curvature = 2 * c2 + t * (6 * c3 + t * (12 * c4 + t * 20 * c5))
+        if curvature != 0:
+            t = min(max(t - slope / curvature, 0.0), 1.0)
+    return c0 + t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5))))
+
+
+@compiled
+def _accept(lanes: Lanes, lane: int, extremes: Floats) -> int:
+    """Take the lane's step, widening its least r^2, greatest r^2 and greatest |z|.
+
+    Returns 1 if the step passed a pericentre, 2 for an apocentre, and otherwise 0.
+    """
+    x, v, new_x, new_v, h = lanes.x, lanes.v, lanes.new_x, lanes.new_v, lanes.step[lane]
+    a, new_a = lanes.accelerations[0], lanes.accelerations[-1]
+    before, after, r2 = 2 * _dot(x, v, lane), 2 * _dot(new_x, new_v, lane), _dot(new_x, new_x, lane)
+    turned = 0
+    if before * after < 0:
+        start = (_dot(x, x, lane), before, 2 * (_dot(v, v, lane) + _dot(x, a, lane)))
+        end = (r2, after, 2 * (_dot(new_v, new_v, lane) + _dot(new_x, new_a, lane)))
+        r2, turned = max(_turning_value(h, start, end), 0.0), 1 if before < 0 else 2
+    z = new_x[2, lane]
+    if v[2, lane] * new_v[2, lane] < 0:
+        z = _turning_value(
+            h, (x[2, lane], v[2, lane], a[2, lane]), (z, new_v[2, lane], new_a[2, lane])
+        )
+    extremes[0], extremes[1] = min(extremes[0], r2), max(extremes[1], r2)
+    extremes[2] = max(extremes[2], abs(z))
+    for axis in range(3):
+        x[axis, lane], v[axis, lane] = new_x[axis, lane], new_v[axis, lane]
+        a[axis, lane] = new_a[axis, lane]
+    return turned
+
+
+@compiled
+def _integrate(table: Floats, tableau: Tableau, states: Floats, duration: float) -> Floats:
+    # Each on its own: numba forgets that arrays unpacked from one are contiguous.
+    x, v, scratch = np.ones((3, LANES)), np.ones((3, LANES)), np.ones((3, LANES))
+    new_x, new_v = np.ones((3, LANES)), np.ones((3, LANES))
+    step, error, time = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
+    accelerations = np.zeros((len(tableau.nodes), 3, LANES))
+    lanes = Lanes(x, v, accelerations, step, new_x, new_v, error, scratch)
+    orbit, turns, steps = np.full((3, LANES), -1)
+    extremes = np.empty((len(states), 3))
+    started = finished = 0
+    while finished < len(states):
+        for lane in range(LANES):
+            if orbit[lane] < 0 and started < len(states):
+                # A first step of zero length fills in the acceleration.
+                x[:, lane], v[:, lane] = states[started, :3], states[started, 3:]
+                accelerations[0, :, lane] = 0
+                extremes[started] = np.inf, 0.0, 0.0
+                orbit[lane], turns[lane], steps[lane], time[lane] = started, 0, 0, 0.0
+                started += 1
+        _try_steps(table, tableau, lanes)
+        for lane in range(LANES):
+            if orbit[lane] < 0:
+                continue
+            steps[lane] += 1
+            if error[lane] <= 1:
+                turns[lane] |= _accept(lanes, lane, extremes[orbit[lane]])
+                time[lane] += step[lane]
+            growth = 0.8 / np.sqrt(np.sqrt(np.sqrt(np.sqrt(error[lane] + 1e-30))))
+            step[lane] = max(step[lane], 1e-5 * (steps[lane] == 1)) * min(max(growth, 0.2), 4.0)
+            end = duration if turns[lane] == 3 else OVERTIME * duration
+            gave_up = steps[lane] > MAX_STEPS_PER_GYR * max(duration, 10) or np.isnan(error[lane])
+            if gave_up or time[lane] >= end * (1 - 1e-12):
+                if gave_up or (turns[lane] != 3 and extremes[orbit[lane], 1] > 1e4):
+                    extremes[orbit[lane]] = np.nan
+                orbit[lane], step[lane] = -1, 0.0
+                finished += 1
+            else:
+                step[lane] = min(step[lane], end - time[lane])
+    extremes[:, :2] = np.sqrt(extremes[:, :2])
+    return extremes

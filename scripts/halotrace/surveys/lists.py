@@ -1,0 +1,27 @@
+"""Lists of stars, and catalogues of abundances to compare with."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from halotrace.errors import DataError
+from halotrace.surveys.reference import mask_sentinels
+from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
+
+
+def read_ids(path: PathLike) -> pd.DataFrame:
+    """``source_id``, from a table's id column or its only column."""
+    with reading(path):
+        table = open_table(Source(str(path)))
+        name = table.names[0] if len(table.names) == 1 else require_name(table.names, *ID_NAMES)
+        return with_ids(table.read({}, name)).drop_duplicates()
+
+
+def read_abundances(path: PathLike, names: Sequence[str]) -> pd.DataFrame:
+    """Those of ``names`` that the table has, however it spells them."""
+    with reading(path):
+        table = open_table(Source(str(path)))
+        if not (found := {name: name for name in names if table.find(name)}):
+            raise DataError(f"it has none of the columns {', '.join(names)}. Rename them.")
+        return mask_sentinels(table.read(found), found)

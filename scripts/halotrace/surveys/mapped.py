@@ -1,0 +1,26 @@
+"""Any table of stars, through a mapping from the library's column names to its own."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from halotrace.surveys.reference import mask_sentinels
+from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
+
+
+def read_mapped(
+    path: PathLike,
+    *,
+    id: str | None,
+    columns: Mapping[str, str | float],
+    text_columns: Mapping[str, str],
+) -> pd.DataFrame:
+    """``source_id`` and the mapped columns. A number in place of a name serves every star."""
+    named = {ours: theirs for ours, theirs in columns.items() if isinstance(theirs, str)}
+    constants = {ours: value for ours, value in columns.items() if ours not in named}
+    with reading(path):
+        table = open_table(Source(str(path)))
+        ids = require_name(table.names, *([id] if id else ID_NAMES))
+        stars = with_ids(table.read(named, ids, text_columns))
+    return mask_sentinels(stars, named).assign(**constants)

@@ -1,0 +1,42 @@
+"""Join chemistry and orbits, and choose the GSE classifier's training stars."""
+
+from halotrace.gse.features import abundance_labels, over_hydrogen
+from halotrace.gse.samples import UNITS, join_orbits, usable_stars
+from halotrace.gse.training_set import assign_roles, choose_members
+from halotrace.job import Job, log, run_job
+from halotrace.surveys.lists import read_ids
+
+
+def main(job: Job) -> None:
+    chemistry, settings = job.read("chemistry"), job.settings
+    labels = abundance_labels(chemistry.columns, settings["features"])
+    flow = usable_stars(chemistry, labels)
+    stars = join_orbits(flow.stars, labels, job.read("orbits"), settings["box"])
+    listed, observed = (
+        read_ids(job.path(n)) if job.inputs[n] else None for n in ("members", "apogee")
+    )
+    members, origin = choose_members(
+        flow.stars,
+        stars["in_box"].to_numpy() & stars["sound_orbit"].to_numpy(),
+        listed=listed,
+        where=settings["members_where"],
+        observed=observed,
+        size=settings["box_members"],
+        seed=settings["seed"],
+    )
+    stars["role"] = assign_roles(
+        stars["source_id"],
+        members,
+        comparison_stars=settings["comparison_stars"],
+        origin=origin,
+        seed=settings["seed"],
+    )
+    log.info("%s\nReference members: %s", flow.table().to_string(index=False), origin)
+    log.info("%s", stars["role"].value_counts().to_string())
+    elements = list(over_hydrogen(stars[:0], labels))
+    job.write("stars", stars, UNITS, labels=labels, elements=elements, reference_members=origin)
+    job.write("cuts", flow.table())
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])
