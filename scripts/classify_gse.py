@@ -13,7 +13,6 @@ def main(job: Job) -> None:
         job.read("coefficients")["mean"].to_numpy(),
         job.read("draws").to_numpy(),
         job.read("training"),
-        job.metadata("coefficients")["members_per_comparison_star"],
     )
     reason = str(arrays.get("unavailable", ""))
     found = classify(

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from halotrace.gse.classifier import fit_classifier, score_training_stars
-from halotrace.gse.features import PAPER_COMPARISON, PAPER_MEMBERS, published_coefficients
+from halotrace.gse.features import published_coefficients
 from halotrace.job import Job, log, run_job
 
 
@@ -17,15 +17,11 @@ def main(job: Job) -> None:
     refit = job.settings["coefficients"] == "fit"
     if refit:
         summary, draws = fit_classifier(training, elements, seed=seed, **job.settings["sampler"])
-        ratio = (training["role"] == "member").sum() / (training["role"] == "comparison").sum()
     else:
         summary = published_coefficients(elements)
-        draws, ratio = (
-            pd.DataFrame(columns=summary["term"], dtype=float),
-            PAPER_MEMBERS / PAPER_COMPARISON,
-        )
+        draws = pd.DataFrame(columns=summary["term"], dtype=float)
     log.info("%s", summary.to_string(index=False))
-    job.write("coefficients", summary, members_per_comparison_star=ratio)
+    job.write("coefficients", summary)
     job.write("draws", draws)
     mean = summary["mean"].to_numpy()
     job.write("training", score_training_stars(training, elements, mean, refit=refit, seed=seed))

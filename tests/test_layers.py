@@ -1,9 +1,9 @@
 from halotrace.workflow.digest import SCRIPTS, dependencies
 
 LAYERS = [
-    {"errors", "arrays", "random", "parallel", "compiled", "labels", "lines"},
-    {"cannon", "selection"},
-    {"catalogue"},
+    {"errors", "arrays", "random", "parallel", "compiled", "lazy", "labels", "lines"},
+    {"cannon", "orbits", "selection"},
+    {"catalogue", "gse"},
     {"__init__", "config", "tables", "spectra", "surveys", "mock", "figures", "job", "workflow"},
 ]
 

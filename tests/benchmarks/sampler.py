@@ -41,9 +41,7 @@ def main():
     print(f"Mock data, {steps}; compilation included\n{table.round(1)}")
     ours, theirs = draws.values()
     print(f"Ratio: {table['per_s'].iloc[0] / table['per_s'].iloc[1]:.1f}")
-    print(
-        f"Means are within {np.max(abs(ours.mean(0) - theirs.mean(0)) / ours.std(0)):.3f} sigma"
-    )
+    print(f"Means are within {np.max(abs(ours.mean(0) - theirs.mean(0)) / ours.std(0)):.3f} sigma")
     print(f"Widths differ by at most {np.max(abs(ours.std(0) / theirs.std(0) - 1)):.1%}")
 
 

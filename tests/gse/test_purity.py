@@ -13,10 +13,10 @@ from tests.support.dynamics import ELEMENTS, gse_stars, with_roles
 def classified(stars, comparison_stars, seed):
     stars = with_roles(stars, comparison_stars, seed=seed)
     training = stars[stars["role"] != ""]
-    summary, draws = fit_classifier(training, ELEMENTS, chains=2, warmup=150, draws=700, seed=seed)
+    summary, draws = fit_classifier(training, ELEMENTS, chains=2, warmup=200, draws=1300, seed=seed)
     mean = summary["mean"].to_numpy()
     scores = score_training_stars(training, ELEMENTS, mean, refit=True, seed=seed)
-    classifier = Classifier(ELEMENTS, mean, draws.to_numpy(), scores, 86 / comparison_stars)
+    classifier = Classifier(ELEMENTS, mean, draws.to_numpy(), scores)
     mixture = fit_mixture(stars, max_fe_h=-0.5, seed=seed)
     return classify(stars, classifier, mixture, probability="corrected", threshold=0.55, seed=seed)
 

@@ -1,6 +1,7 @@
 """Running Snakemake as a user does, from another directory."""
 
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -43,11 +44,22 @@ class Run:
     def table(self, name):
         return pd.read_parquet(self.folder / "results" / f"{name}.parquet")
 
+    def copy_to(self, folder):
+        shutil.copytree(self.folder, folder / "copy")
+        return Run(folder / "copy", self.configs)
+
     def outputs(self):
         files = (self.folder / "results").rglob("*")
         return {
             file.name for file in files if file.is_file() and file.suffix not in (".log", ".tsv")
         }
+
+
+def own_halo(folder, table, *configs):
+    """A run of the own-halo example on this file."""
+    (folder / "resources/own-halo").mkdir(parents=True)
+    shutil.copyfile(table, folder / "resources/own-halo/stars.csv")
+    return Run(folder, (ROOT / "config/examples/own-halo.yaml", *configs))
 
 
 def own_spectra(folder, training, survey):

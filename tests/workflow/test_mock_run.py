@@ -1,5 +1,3 @@
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,11 +24,6 @@ TABLE_5 = {
     *(prefix + name for name in LABELS for prefix in ("", "e_")),
     *(f"flag_{name}" for name in ELEMENTS),
 }
-
-
-def copy_of(run, folder):
-    shutil.copytree(run.folder, folder / "copy")
-    return Run(folder / "copy", run.configs)
 
 
 def test_the_catalogue_is_table_5_and_follows_the_truth(small_run):
@@ -74,7 +67,7 @@ def test_the_cut_flow_adds_up(small_run):
 
 
 def test_shards_and_cores_change_no_label(small_run, tmp_path):
-    run = copy_of(small_run, tmp_path)
+    run = small_run.copy_to(tmp_path)
     run.snakemake("labels", "--forcerun", "train_model", cores=1, inference={"shards": 3})
     before, after = small_run.table("cannon/labels"), run.table("cannon/labels")
     pd.testing.assert_series_equal(before["source_id"], after["source_id"])
@@ -84,7 +77,7 @@ def test_shards_and_cores_change_no_label(small_run, tmp_path):
 
 
 def test_an_empty_selection_names_the_cut(small_run, tmp_path):
-    run = copy_of(small_run, tmp_path)
+    run = small_run.copy_to(tmp_path)
     output = run.snakemake("validation", check=False, cuts={"min_rvs_snr": 9999})
     assert "Loosen cuts.min_rvs_snr" in output
     assert "training_set.parquet" not in run.outputs()
@@ -92,8 +85,8 @@ def test_an_empty_selection_names_the_cut(small_run, tmp_path):
 
 def test_real_spectra_get_labels_or_a_flag_from_the_mock_model(small_run, real_data, tmp_path):
     inputs = {"spectra": str(real_data / "rvs"), "training_spectra": "mock"}
-    run = copy_of(small_run, tmp_path)
-    run.snakemake(inputs=inputs, inference={"shards": 5})
+    run = small_run.copy_to(tmp_path)
+    run.snakemake("catalogue", inputs=inputs, inference={"shards": 5})
     stars = run.table("catalogue/stars")
     assert len(stars) == 4
     assert (np.isfinite(stars[LABELS]).all(axis=1) | (stars["flag_cannon"] == 1)).all()

@@ -7,7 +7,16 @@ import pytest
 from tests.support.survey import ROOT
 from tests.support.workflow import Run
 
-AFTER_FLAGS = {"flag_labels", "build_catalogue", "fit_error_curves", "plot_errors"}
+AFTER_CLASSIFYING = {
+    "classify_gse",
+    "build_gse_catalogue",
+    "describe_gse",
+    "plot_gse_chemistry",
+    "plot_gse_orbits",
+}
+GSE = AFTER_CLASSIFYING | {"select_gse_training", "fit_gse", "fit_orbit_mixture"}
+AFTER_ORBITS = GSE | {"compute_orbits", "merge_orbits"}
+AFTER_FLAGS = GSE | {"flag_labels", "build_catalogue", "fit_error_curves", "plot_errors"}
 AFTER_FITS = AFTER_FLAGS | {"infer_labels", "cross_validate", "plot_validation"}
 AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients"}
 
@@ -20,12 +29,18 @@ def test_a_second_run_does_nothing(small_run):
     ("settings", "rules"),
     [
         ({"cuts": {"max_ruwe": 1.4}}, AFTER_TRAINING | {"select_training"}),
-        ({"giants": {"max_logg": 3}}, AFTER_TRAINING | {"select_training", "select_stars"}),
+        (
+            {"giants": {"max_logg": 3}},
+            AFTER_TRAINING | AFTER_ORBITS | {"select_training", "select_stars", "join_astrometry"},
+        ),
         ({"cannon": {"order": 1}}, AFTER_TRAINING),
         ({"inference": {"realisations": 5}}, AFTER_FITS),
         ({"inference": {"shards": 2}}, AFTER_FLAGS | {"infer_labels"}),
         ({"validation": {"folds": 4}}, AFTER_FITS - {"infer_labels"} | {"train_folds"}),
         ({"flags": {"threshold": 3}}, AFTER_FLAGS),
+        ({"orbits": {"gyr": 5}}, AFTER_ORBITS),
+        ({"gse": {"threshold": 0.6}}, AFTER_CLASSIFYING),
+        ({"gse": {"sampler": {"draws": 900}}}, AFTER_CLASSIFYING | {"fit_gse"}),
     ],
 )
 def test_a_changed_setting(small_run, settings, rules):
@@ -39,6 +54,7 @@ def test_a_changed_setting(small_run, settings, rules):
         ("cannon/flags.py", AFTER_FLAGS),
         ("cannon/solver.py", AFTER_FITS),
         ("cannon/pixel_fit.py", AFTER_TRAINING),
+        ("orbits/integrator.py", AFTER_ORBITS),
         ("config/load.py", set()),
     ],
 )

@@ -6,9 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from halotrace.arrays import Bools, Floats
-from halotrace.gse.features import PAPER_COMPARISON, PAPER_MEMBERS
-from halotrace.gse.probabilities import correct_to_ratio, correct_to_share
+from halotrace.arrays import Bools
 from halotrace.gse.purity import Mixture, dynamical_sample, estimate_purity
 from halotrace.gse.scores import estimated_true
 from halotrace.random import stream
@@ -16,13 +14,11 @@ from halotrace.random import stream
 FE_H_EDGES = (-np.inf, -1.8, -1.5, -1.2, -0.9, -0.5, np.inf)
 
 
-def corrected_probability(
-    stars: pd.DataFrame, logits: Floats, mixture: Mixture | None, ratio: float
-) -> Floats:
-    """Scaled to GSE's share of the stars or, if that is unknown, to the paper's 86 to 2000."""
+def gse_share(stars: pd.DataFrame, mixture: Mixture | None) -> float:
+    """GSE's share of all stars or, without a mixture, the reference members', a lower limit."""
     if mixture is None:
-        return correct_to_ratio(logits, ratio, PAPER_MEMBERS / PAPER_COMPARISON)
-    return correct_to_share(logits, float(np.median(mixture.overall_share(stars["Fe"].to_numpy()))))
+        return float((stars["role"] == "member").mean())
+    return float(np.median(mixture.overall_share(stars["Fe"].to_numpy())))
 
 
 def highest(scores: "pd.Series[float]", count: float) -> Bools:

@@ -129,6 +129,6 @@ def out_of_fold_logits(design: Floats, is_member: Bools, *, seed: int) -> Floats
     logits = np.empty(len(design))
     mode = _first_guess(design)
     for fold in range(FOLDS):
-        mode, _ = _LAPLACE.fit(mode, design, is_member.astype(int), folds != fold)
+        mode = _LAPLACE.mode(mode, design, is_member.astype(int), folds != fold)
         logits[folds == fold] = design[folds == fold] @ np.asarray(to_coefficients(mode))
     return logits

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Floats
-from halotrace.gse.candidates import Judge, corrected_probability, highest, published_count
+from halotrace.gse.candidates import Judge, gse_share, highest, published_count
 from halotrace.gse.features import design_matrix
-from halotrace.gse.probabilities import membership_probabilities
+from halotrace.gse.probabilities import correct_to_share, membership_probabilities
 from halotrace.gse.purity import Mixture
 from halotrace.gse.scores import both_threshold_tables, separation
 
@@ -19,14 +19,12 @@ class Classifier:
 
     ``training`` has the training stars' ``role``, and their log odds as ``logit``, as
     ``out_of_fold``, and out of fold from [Fe/H] alone as ``fe_h_only``.
-    ``ratio`` is the number of members per comparison star behind the coefficients.
     """
 
     elements: list[str]
     mean: Floats
     draws: Floats
     training: pd.DataFrame
-    ratio: float
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,7 @@ def classify(
     design = design_matrix(stars[classifier.elements])
     logits = pd.Series(design @ classifier.mean)
     stars = stars.join(membership_probabilities(design, classifier.mean, classifier.draws))
-    stars["Prob_GSE_corrected"] = corrected_probability(
-        stars, logits.to_numpy(), mixture, classifier.ratio
-    )
+    stars["Prob_GSE_corrected"] = correct_to_share(logits.to_numpy(), gse_share(stars, mixture))
     column = "Prob_GSE" if probability == "published" else "Prob_GSE_corrected"
     candidates = (stars[column] > threshold).to_numpy()
 

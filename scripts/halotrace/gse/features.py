@@ -17,7 +17,6 @@ TABLE_2 = pd.DataFrame(
     },
     index=[CONSTANT, "Fe", "Ti", "Si", "Ca", "Ni", "Zr", "Nd", "Ce"],
 )
-PAPER_MEMBERS, PAPER_COMPARISON = 86, 2000
 
 
 def abundance_labels(columns: Iterable[str], chosen: Sequence[str] | None) -> list[str]:

@@ -45,7 +45,7 @@ def fit_mixture(stars: pd.DataFrame, *, max_fe_h: float, seed: int) -> Mixture:
     start = np.r_[_MEAN, np.zeros(len(edges) * len(POPULATIONS))]
     data = (velocities, bins[rows], sample["weight"].to_numpy()[rows])
     draws = rng.multivariate_normal(*_LAPLACE.fit(start, *data), DRAWS)
-    return Mixture(edges, *(np.asarray(part) for part in jax.vmap(_unpack)(draws)))
+    return Mixture(edges, *(np.asarray(part) for part in jax.jit(jax.vmap(_unpack))(draws)))
 
 
 def _unpack(parameters: Any) -> tuple[Any, Any, Any]:

@@ -31,8 +31,3 @@ def correct_to_share(logits: Floats, share: float) -> Floats:
     reach = np.abs(logits).max() + 50
     shift = brentq(lambda shift: expit(logits + shift).mean() - share, -reach, reach)
     return np.asarray(expit(logits + shift))
-
-
-def correct_to_ratio(logits: Floats, ratio: float, wanted: float) -> Floats:
-    """Probabilities as if there had been ``wanted`` members per comparison star, not ``ratio``."""
-    return np.asarray(expit(logits + np.log(wanted / ratio)))

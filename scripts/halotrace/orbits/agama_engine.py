@@ -19,12 +19,19 @@ class AgamaEngine:
                 "is not pinned: run './run pip install agama', or set orbits.engine to 'galpy'."
             ) from None
         self._agama = agama
+
+        def round_part(xyz: Floats) -> Floats:
+            return potential(np.array(0.0), np.linalg.norm(xyz, axis=1))
+
+        def flat_part(xyz: Floats) -> Floats:
+            return potential(np.hypot(xyz[:, 0], xyz[:, 1]), xyz[:, 2]) - round_part(xyz)
+
+        # A spherical expansion can hold the central cusp, and a cylindrical one the thin disc.
+        grid = {"gridSizeR": 100, "Rmin": 0.02, "Rmax": MAX_RADIUS_KPC}
+        heights = {"gridSizeZ": 100, "zmin": 0.02, "zmax": MAX_RADIUS_KPC}
         self._potential = agama.Potential(
-            type="CylSpline",
-            potential=lambda xyz: potential(np.hypot(xyz[:, 0], xyz[:, 1]), xyz[:, 2]),
-            symmetry="axisymmetric",
-            **{"gridSizeR": 100, "Rmin": 0.04, "Rmax": MAX_RADIUS_KPC},
-            **{"gridSizeZ": 100, "zmin": 0.02, "zmax": MAX_RADIUS_KPC},
+            agama.Potential(type="Multipole", potential=round_part, symmetry="s", **grid),
+            agama.Potential(type="CylSpline", potential=flat_part, symmetry="a", **grid, **heights),
         )
         self._finder = agama.ActionFinder(self._potential)
 

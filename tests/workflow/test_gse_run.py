@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from astropy.table import Table
+
+from halotrace.mock.catalogues import mock_astrometry
+from halotrace.mock.stars import draw_stars
+from halotrace.tables.parquet import read_metadata
+from tests.support.survey import ROOT
+from tests.support.workflow import Run, own_halo
+
+TABLE_6 = ["Gaia_dr3_id", "Prob_GSE", "E", "Lx", "Ly", "Lz", "sqrt_Jr", "Vr", "Vphi", "Vz", "e"]
+
+
+def test_the_catalogue_is_table_6_and_finds_the_mocks_gse(small_run):
+    stars = small_run.table("catalogue/gse")
+    table = Table.read(small_run.folder / "results/catalogue/gse.fits", mask_invalid=False)
+    for name in TABLE_6:
+        np.testing.assert_array_equal(table[name], stars[name])
+    truth = small_run.table("mock/truth").set_index("source_id").loc[stars["source_id"]]
+    is_gse = (truth["population"] == "gse").to_numpy()
+    assert is_gse[stars["candidate"]].mean() > 4 * is_gse.mean()
+    assert stars["e"][is_gse].median() > 0.8 and stars["Lz"][~is_gse].median() > 1000
+    about = read_metadata(small_run.folder / "results/catalogue/gse.parquet")
+    assert "random part of the kinematic box" in about["reference_members"]
+    assert "65094" in about["orbits"]["energy_zero_point"]
+
+
+def test_the_papers_coefficients_a_member_list_and_another_catalogue(small_run, tmp_path):
+    run = small_run.copy_to(tmp_path)
+    members = run.table("mock/truth").query("population == 'gse'")["source_id"][:40]
+    members.to_csv(run.folder / "members.txt", index=False, header=False)
+    pd.DataFrame({"FE_H": [-1.0, -1.2, -1.7]}).to_csv(run.folder / "other.csv", index=False)
+    gse = {"coefficients": "published", "probability": "published", "members": "members.txt"}
+    run.snakemake("gse", gse=gse | {"catalogues": {"Other": "other.csv"}})
+    stars = run.table("catalogue/gse")
+    assert run.table("gse/coefficients").set_index("term")["mean"]["Ni"] == -10.61
+    assert (stars["role"] == "member").equals(stars["source_id"].isin(members))
+    assert stars["candidate"].equals(stars["Prob_GSE"] > 0.55)
+    at_55 = run.table("gse/thresholds").query("threshold == 0.55 and not out_of_fold").iloc[0]
+    assert stars["top_candidate"].sum() == at_55["estimated_true"]
+    assert run.table("gse/abundances").query("sample == 'Other'")["median"].tolist() == [-1.2]
+
+
+def test_real_ges_labels_by_config_alone(real_data, tmp_path):
+    config = ROOT / "config/examples/own-halo-gse.yaml"
+    run = own_halo(tmp_path, real_data / "apogee-halo/stars.csv", config)
+    run.snakemake()
+    scores = run.table("gse/purity").set_index("selection")
+    print(scores.to_string(), run.table("gse/thresholds").to_string(), sep="\n")
+    print(run.table("gse/training_set")["role"].value_counts())
+    assert scores.loc["candidates", "auc"] > scores.loc["as many by [Fe/H] alone", "auc"] > 0.5
+    assert (
+        read_metadata(tmp_path / "results/orbits/halo.parquet")["orbits"]["potential"]
+        == "McMillan17"
+    )
+    assert "inputs.spectra is not set" in run.snakemake("labels", check=False)
+
+
+@pytest.mark.acceptance
+def test_orbits_at_the_papers_size(tmp_path):
+    stars = draw_stars(380_000, seed=4)
+    halo = stars["population"].isin(["halo", "gse"])
+    stars = stars[~halo | (stars.index % 5 == 0)][:314_010]
+    astrometry = mock_astrometry(stars, seed=4)
+    astrometry.to_parquet(tmp_path / "stars.parquet")
+    columns = {name: name for name in astrometry.columns.drop("source_id")}
+    sample = {"file": "stars.parquet", "columns": columns, "potential": "MWPotential2014"}
+    run = Run(tmp_path)
+    print(run.snakemake("orbits", inputs={"spectra": None}, samples={"big": sample})[-60:])
+    orbits = run.table("orbits/big")
+    assert len(orbits) == 314_010 and orbits["flag_orbit"].value_counts(normalize=True)[0] > 0.995
