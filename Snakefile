@@ -37,6 +37,7 @@ include: "rules/inputs.smk"
 include: "rules/selection.smk"
 include: "rules/cannon.smk"
 include: "rules/catalogue.smk"
+include: "rules/checks.smk"
 include: "rules/cannon_figures.smk"
 include: "rules/orbits.smk"
 include: "rules/gse.smk"
@@ -77,6 +78,7 @@ rule gse:
 rule all:
     default_target: True
     input:
-        plan.if_possible("cannon", *VALIDATION, *CATALOGUE),
+        plan.if_possible("cannon", *VALIDATION, *CATALOGUE, rules.check_low_snr.output),
+        plan.if_possible("clusters", rules.check_clusters.output),
         plan.if_possible("orbits", *ORBITS),
         plan.if_possible("gse", *GSE),

@@ -2,6 +2,9 @@
 cuts:
   flag_fe_h: true
 
+cannon:
+  estimator: plain
+
 gse:
   sampler: {chains: 1, warmup: 25000, draws: 75000}
   probability: published

@@ -9,6 +9,7 @@ inputs:
   reference_format: auto
   astrometry: null
   parent: null
+  clusters: null
   files_per_job: 50
 
 mock:
@@ -40,6 +41,7 @@ cuts:
     max_logg_error: 0.1
 
 cannon:
+  estimator: calibrated
   labels: null
   order: 2
   terms: null

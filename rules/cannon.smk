@@ -14,7 +14,7 @@ rule train_model:
     resources:
         mem_mb=2000,
     params:
-        settings=plan.settings("cannon.order", "cannon.terms", "cannon.windows"),
+        settings=plan.settings("cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "seed"),
         code=code("train_model.py"),
     script:
         "../scripts/train_model.py"
@@ -36,7 +36,7 @@ rule train_folds:
     resources:
         mem_mb=2000,
     params:
-        settings=plan.settings("cannon.order", "cannon.terms", "cannon.windows", "validation.folds", "seed"),
+        settings=plan.settings("cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "validation.folds", "seed"),
         code=code("train_folds.py"),
     script:
         "../scripts/train_folds.py"

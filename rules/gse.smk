@@ -14,7 +14,7 @@ rule select_gse_training:
     resources:
         mem_mb=3000,
     params:
-        settings=plan.settings("gse.features", "gse.members_where", "gse.box", "gse.box_members", "gse.comparison_stars", "seed"),
+        settings=plan.settings("gse.features", "gse.coefficients", "gse.members_where", "gse.box", "gse.box_members", "gse.comparison_stars", "seed"),
         code=code("select_gse_training.py"),
     script:
         "../scripts/select_gse_training.py"

@@ -32,6 +32,7 @@ rule select_training:
         stars="<results>/cannon/training_set.parquet",
         spectra="<results>/cannon/training_spectra.parquet",
         cuts="<results>/cannon/cut_flow.parquet",
+        noisy="<results>/cannon/low_snr_reference.parquet",
     log:
         "<results>/logs/select_training.log",
     benchmark:

@@ -1,5 +1,6 @@
 """Compute the orbits of one shard of a sample."""
 
+from halotrace.arrays import unflatten
 from halotrace.job import Job, log, run_job
 from halotrace.orbits.frames import milky_way, solar_frame
 from halotrace.orbits.potential import Potential
@@ -10,7 +11,7 @@ from halotrace.tables.parquet import iter_shard, table_writer
 
 
 def main(job: Job) -> None:
-    potential, settings = Potential.from_arrays(read_arrays(job.path("potential"))[0]), job.settings
+    potential, settings = unflatten(Potential, read_arrays(job.path("potential"))[0]), job.settings
     sun = settings.pop("frame") or milky_way(potential.name).sun
     galaxy = Galaxy(potential, solar_frame(**sun), settings.pop("engine"), settings.pop("gyr"))
     about = {

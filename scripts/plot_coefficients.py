@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from halotrace.arrays import unflatten
 from halotrace.cannon.flux_model import FluxModel
 from halotrace.figures.canvas import save_figure
 from halotrace.figures.coefficients import linear_coefficients
@@ -14,7 +15,7 @@ from halotrace.tables.lines import read_lines
 
 
 def main(job: Job) -> None:
-    model = FluxModel.from_arrays(read_arrays(job.path("model"))[0])
+    model = unflatten(FluxModel, read_arrays(job.path("model"))[0])
     example = stream(job.settings["seed"], "example").choice(read_store(job.path("spectra")).flux)
     lines = pd.concat([CALCIUM_TRIPLET, *map(read_lines, job.inputs["lines"])])
     figure = linear_coefficients(model, example, lines)

@@ -4,12 +4,15 @@ from halotrace.gse.features import abundance_labels, over_hydrogen
 from halotrace.gse.samples import UNITS, join_orbits, usable_stars
 from halotrace.gse.training_set import assign_roles, choose_members
 from halotrace.job import Job, log, run_job
+from halotrace.labels import plain_column
 from halotrace.surveys.lists import read_ids
 
 
 def main(job: Job) -> None:
     chemistry, settings = job.read("chemistry"), job.settings
     labels = abundance_labels(chemistry.columns, settings["features"])
+    if settings["coefficients"] == "published":
+        chemistry = chemistry.assign(**{n: chemistry[plain_column(chemistry, n)] for n in labels})
     flow = usable_stars(chemistry, labels)
     stars = join_orbits(flow.stars, labels, job.read("orbits"), settings["box"])
     listed, observed = (

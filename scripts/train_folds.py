@@ -1,5 +1,6 @@
 """Train one model for each fold of the cross-validation."""
 
+from halotrace.arrays import flatten
 from halotrace.cannon.folds import assign_folds, train_folds
 from halotrace.job import Job, log, run_job
 from halotrace.spectra.store import read_store
@@ -7,14 +8,15 @@ from halotrace.tables.arrays import write_arrays
 
 
 def main(job: Job) -> None:
-    labels = job.read("stars")[job.metadata("stars")["labels"]]
+    names = job.metadata("stars")["labels"]
+    labels = job.read("stars").filter([*names, *(f"e_{name}" for name in names)])
     spectra, settings = read_store(job.path("spectra")), job.settings
-    folds = assign_folds(len(labels), settings.pop("folds"), seed=settings.pop("seed"))
+    folds = assign_folds(len(labels), settings.pop("folds"), seed=settings["seed"])
     models = train_folds(
         labels, spectra.flux, spectra.flux_error, folds, wavelength=spectra.wavelength, **settings
     )
     log.info("%d models from %d stars", len(models), len(labels))
-    rows = [model.to_arrays() | {"held_out": folds == fold} for fold, model in enumerate(models)]
+    rows = [flatten(model) | {"held_out": folds == fold} for fold, model in enumerate(models)]
     write_arrays(rows, job.output["models"], job.provenance)
 
 

@@ -21,6 +21,7 @@ DEFAULTS = ROOT / "config/config.yaml"
             {"validation": {"folds": 1}, "flags": {"threshold": -1}},
             "(?s)validation.folds.*flags.thr",
         ),
+        ({"cannon": {"windows": {"FeH": [[1, 2]]}}}, "Set estimator to 'plain'"),
         ({"inputs": {"spectra": "mine.npz"}}, "set reference"),
     ],
 )

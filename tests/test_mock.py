@@ -23,7 +23,8 @@ def test_one_fold_is_within_a_factor_of_table_1(survey):
 @pytest.mark.acceptance
 def test_every_label_of_the_default_run_is_within_a_factor_of_table_1(default_run):
     ratio = (
-        default_run.table("cannon/cross_validation").set_index("label")["rmse"][LABELS] / TABLE_1
+        default_run.table("cannon/cross_validation").set_index("label")["plain_rmse"][LABELS]
+        / TABLE_1
     )
     assert ratio.between(1 / 1.5, 1.5).all(), ratio
 

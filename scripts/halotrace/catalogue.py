@@ -17,7 +17,7 @@ UNITS = {
 def build_catalogue(
     labels: pd.DataFrame, astrometry: pd.DataFrame | None, names: Sequence[str]
 ) -> pd.DataFrame:
-    """Table 5's columns in its order, then the other columns of ``labels``.
+    """Table 5's columns in its order, then the other columns of ``labels`` but the correlations.
 
     Without ``astrometry`` the stars need not be Gaia's, so its columns are left out.
     """
@@ -33,7 +33,8 @@ def build_catalogue(
             plx=gaia["parallax"],
             e_plx=gaia["parallax_error"],
         )
-    rest = labels.drop(columns="source_id").rename(columns={"snr": "rvs_snr"})
+    correlations = [name for name in labels.columns if name.startswith("corr_")]
+    rest = labels.drop(columns=["source_id", *correlations]).rename(columns={"snr": "rvs_snr"})
     by_label = [prefix + name for name in names for prefix in ("", "e_", "flag_")]
     table_5 = [name for name in ["rvs_snr", "flag_cannon", *by_label, "r_chi_sq"] if name in rest]
     return pd.concat([front, rest[table_5], rest.drop(columns=table_5)], axis=1)

@@ -10,6 +10,11 @@ PAPER_LABELS = (
 )
 
 
+NEUTRON_CAPTURE = frozenset(
+    [*("Rb", "Sr", "Y", "Zr", "Nb", "Mo", "Ru", "Ba", "La"), *("Ce", "Pr", "Nd", "Sm", "Eu", "Dy")]
+)
+
+
 @dataclass(frozen=True)
 class Label:
     """``quantity`` is Teff, logg, vsini, vmic, metallicity, abundance, or empty if unknown."""
@@ -37,7 +42,7 @@ def plain_name(name: str) -> str:
 
 def describe_label(name: str) -> Label:
     """Recognise a stellar parameter or an abundance ratio; any other label has no unit."""
-    plain = plain_name(name)
+    plain = "" if name.startswith("e_") else plain_name(name)
     if plain in _PARAMETERS:
         return _PARAMETERS[plain]
     if ratio := re.fullmatch(r"([a-z]{1,2}|alpha)(fe)|(alpha)(m)", plain):
@@ -55,4 +60,9 @@ def unit_of_column(name: str, units: Mapping[str, str] | None = None) -> str:
     """The unit given in ``units``, or else that of the label which the column holds or is about."""
     if units and name in units:
         return units[name]
-    return describe_label(re.sub(r"^(e_)?(int_|obs_|reference_)?", "", name)).unit
+    return describe_label(re.sub(r"^(e_)?(int_|obs_|noise_|plain_|reference_)?", "", name)).unit
+
+
+def plain_column(columns: Iterable[object], name: str) -> str:
+    """The column of a table of fits that holds the plain Cannon's value of a label."""
+    return f"plain_{name}" if f"plain_{name}" in list(columns) else name

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from halotrace.cannon import train
+from halotrace.cannon import train, train_calibrated
 from tests.benchmarks.timing import cpu_seconds
 from tests.support import scipy_cannon
 from tests.support.survey import LABELS, mock_survey
@@ -70,6 +70,9 @@ def main():
         model.infer(flux[:2], error[:2], 2)
         ours = measure(train, lambda m, f, e: m.infer(f, e), slice(None))
         with_noise = len(flux) / cpu_seconds(model.infer, flux, error, 10)[1]
+        default, training_default = cpu_seconds(train_calibrated, *training)
+        default.infer(flux[:2], error[:2], 2)
+        speeds = [len(flux) / cpu_seconds(default.infer, flux, error, n)[1] for n in (0, 10)]
         table = pd.DataFrame({name: measure(*code, few) for name, code in codes.items()}).T
 
     table["x_train"] = table["train_s"] / ours["train_s"]
@@ -81,6 +84,9 @@ def main():
     )
     print(table.to_string(float_format="{:.4g}".format, na_rep=""))
     print(f"halotrace with 10 realisations: {with_noise:.0f} stars per CPU second")
+    print(f"Default estimator, plain columns included: training {training_default:.1f} s")
+    print(f"  {speeds[0]:.0f} stars per CPU second, {speeds[0] / ours['fits_per_s']:.2f} of plain")
+    print(f"  {speeds[1]:.0f} with 10 realisations, {speeds[1] / with_noise:.2f} of plain")
 
 
 if __name__ == "__main__":

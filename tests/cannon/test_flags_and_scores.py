@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from halotrace.cannon.error_budget import fit_error_curves
 from halotrace.cannon.flags import flag_labels, label_spaces
-from halotrace.cannon.validation import score_labels
+from halotrace.cannon.scores import score_labels
 from halotrace.spectra import read_spectra
 from tests.support.survey import LABELS
 

@@ -22,6 +22,7 @@ from halotrace.tables.user import UserTable
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULTS = load_config(ROOT / "config/config.yaml", {}).model_dump()
 LABELS = list(PAPER_LABELS)
+ERRORS = [f"e_{name}" for name in LABELS]
 
 
 def mock_lines(**depths):
@@ -49,6 +50,10 @@ class Survey:
     @property
     def training(self):
         return self.reference[LABELS], self.flux[self.trained_on], self.error[self.trained_on]
+
+    @property
+    def training_with_errors(self):
+        return self.reference[[*LABELS, *ERRORS]], *self.training[1:]
 
     @property
     def unseen_giants(self):

@@ -4,7 +4,7 @@ import pytest
 from astropy.table import Table
 
 from halotrace.tables.parquet import read_metadata
-from tests.support.survey import LABELS
+from tests.support.survey import LABELS, ROOT
 from tests.support.workflow import Run
 
 ELEMENTS = ["FeH", "TiFe", "SiFe", "CaFe", "NiFe", "NdFe", "CeFe", "ZrFe"]
@@ -91,6 +91,33 @@ def test_real_spectra_get_labels_or_a_flag_from_the_mock_model(small_run, real_d
     assert len(stars) == 4
     assert (np.isfinite(stars[LABELS]).all(axis=1) | (stars["flag_cannon"] == 1)).all()
     assert read_metadata(run.folder / "results/catalogue/stars.parquet")["mock"] is True
+
+
+def test_the_outside_checks(small_run, tmp_path):
+    run = small_run.copy_to(tmp_path)
+    noisy, training = run.table("cannon/low_snr_reference"), run.table("cannon/training_set")
+    assert noisy["snr"].max() < 50 and not noisy["source_id"].isin(training["source_id"]).any()
+    scores = run.table("checks/low_snr")
+    assert (scores["stars"] == len(noisy)).all() and (scores["rmse"] < scores["plain_rmse"]).all()
+
+    alike = run.table("mock/truth").query("abs(FeH + 0.2) < 0.01 and logg < 3")
+    alike[["source_id"]].assign(Cluster="Twins").to_csv(run.folder / "members.csv", index=False)
+    run.snakemake(inputs={"clusters": "members.csv"})
+    iron = run.table("checks/clusters").set_index("label").loc["FeH"]
+    assert iron["median"] == pytest.approx(-0.2, abs=0.03)
+    assert 0.5 < iron["scatter"] / iron["median_error"] < 2
+
+
+def test_as_published_gives_equation_9_and_the_plain_labels(small_run, tmp_path):
+    run = small_run.copy_to(tmp_path)
+    run.configs += (ROOT / "config/as-published.yaml",)
+    run.snakemake("labels", cuts={"flag_fe_h": False})
+    plain, default = run.table("cannon/labels"), small_run.table("cannon/labels")
+    np.testing.assert_allclose(plain["e_FeH"], np.hypot(plain["e_int_FeH"], plain["e_obs_FeH"]))
+    np.testing.assert_allclose(plain["FeH"], default["plain_FeH"], atol=1e-4)
+    np.testing.assert_allclose(plain["distance_cannon"], default["distance_cannon"], rtol=1e-3)
+    assert (default["flag_cannon"] >= default["flag_spectrum"]).all()
+    assert (default["flag_CeFe"] >= default["flag_prior_CeFe"]).all()
 
 
 def test_lint_is_clean(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from halotrace.cannon import train
+from halotrace.cannon import train_calibrated
 from halotrace.tables.models import load_model
 from halotrace.tables.parquet import read_metadata
 from tests.support.toy import NAMES, toy_spectra
@@ -24,8 +24,10 @@ def test_real_spectra_match_the_plain_cannons_rmse(real_data, tmp_path, name):
     data = dict(np.load(real_data / f"labelled-spectra/{name}_giants.npz"))
     run = own_spectra(tmp_path, data, {key: data[key] for key in ("flux", "flux_error")})
     run.snakemake()
-    rmse = run.table("cannon/cross_validation")["rmse"]
-    print(name, rmse.tolist())
+    rmse = run.table("cannon/cross_validation")["plain_rmse"]
+    scores = run.table("cannon/cross_validation")
+    print(scores.filter(regex="rmse|coverage"))
+    assert (scores["rmse"] < rmse).all() and scores["coverage_68"].between(0.6, 0.76).all()
     assert (rmse < 1.05 * np.array(PLAIN_CANNON[name])).all()
     folds = np.random.default_rng(0).permutation(len(data["flux"])) % 12
     np.testing.assert_array_equal(run.table("cannon/out_of_fold")["fold"], folds)
@@ -41,6 +43,7 @@ def test_a_shuffled_label_table_with_text_ids_gives_the_apis_labels(tmp_path):
     survey["flux"][7] = np.nan
     run = own_spectra(tmp_path, training, survey)
     table = labels.assign(ID=training["source_id"]).sample(frac=1, random_state=0)
+    labels, rows = table[NAMES], table.index
     table.to_csv(tmp_path / "my labels.csv", sep=";", index=False)
     run.snakemake(inputs={"reference": "my labels.csv"}, inference={"shards": 1})
 
@@ -48,7 +51,10 @@ def test_a_shuffled_label_table_with_text_ids_gives_the_apis_labels(tmp_path):
     assert stars["source_id"].tolist() == survey["source_id"]
     assert stars.loc[7, "flag_cannon"] == stars.loc[7, "flag_fit"] == 1
     saved = load_model(tmp_path / "results/cannon/model.parquet")
-    for model in (saved, train(labels, training["flux"], training["flux_error"])):
+    for model in (
+        saved,
+        train_calibrated(labels, training["flux"][rows], training["flux_error"][rows]),
+    ):
         fits = model.infer(survey["flux"], survey["flux_error"], 10, source_id=survey["source_id"])
         pd.testing.assert_frame_equal(stars[fits.columns], fits, rtol=1e-3, atol=1e-5)
 

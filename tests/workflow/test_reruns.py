@@ -16,7 +16,13 @@ AFTER_CLASSIFYING = {
 }
 GSE = AFTER_CLASSIFYING | {"select_gse_training", "fit_gse", "fit_orbit_mixture"}
 AFTER_ORBITS = GSE | {"compute_orbits", "merge_orbits"}
-AFTER_FLAGS = GSE | {"flag_labels", "build_catalogue", "fit_error_curves", "plot_errors"}
+AFTER_FLAGS = GSE | {
+    "flag_labels",
+    "build_catalogue",
+    "fit_error_curves",
+    "plot_errors",
+    "check_low_snr",
+}
 AFTER_FITS = AFTER_FLAGS | {"infer_labels", "cross_validate", "plot_validation"}
 AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients"}
 
@@ -52,7 +58,7 @@ def test_a_changed_setting(small_run, settings, rules):
     [
         ("figures/errors.py", {"plot_errors"}),
         ("cannon/flags.py", AFTER_FLAGS),
-        ("cannon/solver.py", AFTER_FITS),
+        ("cannon/ridge.py", AFTER_FITS - {"infer_labels"}),
         ("cannon/pixel_fit.py", AFTER_TRAINING),
         ("orbits/integrator.py", AFTER_ORBITS),
         ("config/load.py", set()),

@@ -61,8 +61,8 @@ def plan_hessian(powers: Ints) -> HessianPlan:
     )
 
 
-def squared_model(theta: Floats, powers: Ints) -> Floats:
-    """The square of every pixel's polynomial, as float32 (products, pixels).
+def squared_model(theta: Floats, powers: Ints, dtype: type = np.float32) -> Floats:
+    """The square of every pixel's polynomial, as (products, pixels).
 
     A star's pixel weights times this are the coefficients of its sum of w m^2.
     """
@@ -74,8 +74,8 @@ def squared_model(theta: Floats, powers: Ints) -> Floats:
             f"{4 * len(monomials) * pixels / 2**30:.1f} GiB, and the limit is "
             f"{MAX_KERNEL_BYTES / 2**30:.0f} GiB. Use fewer labels, terms or pixels."
         )
-    theta = theta.astype(np.float32)
-    kernel = np.zeros((len(monomials), pixels), dtype=np.float32)
+    theta = theta.astype(dtype)
+    kernel: Floats = np.zeros((len(monomials), pixels), dtype=dtype)
     for term, places in enumerate(pairs):
         kernel[places[:term]] += 2 * theta[term] * theta[:term]
         kernel[places[term]] += theta[term] ** 2

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
-from halotrace.arrays import Floats
-from halotrace.labels import describe_label, find_label
-from halotrace.parallel import thread_count
+from halotrace.cannon.neighbours import mean_neighbour_distance
+from halotrace.labels import describe_label, find_label, plain_column
 
 
 def flag_labels(
@@ -22,13 +20,20 @@ def flag_labels(
     """``distance_<name>`` and ``flag_<name>`` for ``cannon`` (all labels) and each abundance.
 
     ``scales`` holds each label's K, its cross-validated RMSE. Over L labels, a star is flagged
-    from a distance of ``threshold`` times sqrt(L), and whenever it has no labels.
+    from a distance of ``threshold`` times sqrt(L), and whenever it has no labels. Distances use
+    the plain Cannon's labels. ``flag_spectrum`` also sets ``flag_cannon``, and
+    ``flag_prior_<name>`` sets ``flag_<name>``.
     """
     columns: dict[str, object] = {}
+    plain = pd.DataFrame({name: labels[plain_column(labels, name)] for name in scales.index})
     for flag, names in label_spaces(list(scales.index)).items():
-        points, known = ((table[names] / scales[names]).to_numpy() for table in (labels, training))
+        points, known = ((table[names] / scales[names]).to_numpy() for table in (plain, training))
         distance = mean_neighbour_distance(points, known, neighbours)
-        columns[f"flag_{flag}"] = (~(distance < threshold * np.sqrt(len(names)))).astype(np.int8)
+        others = labels.filter(
+            ["flag_fit", "flag_spectrum" if flag == "cannon" else f"flag_prior_{flag}"]
+        )
+        far = ~(distance < threshold * np.sqrt(len(names)))
+        columns[f"flag_{flag}"] = (far | others.any(axis=1)).astype(np.int8)
         columns[f"distance_{flag}"] = distance
     return pd.DataFrame(columns, index=labels.index)
 
@@ -42,13 +47,3 @@ def label_spaces(names: Sequence[str]) -> dict[str, list[str]]:
         if describe_label(name).quantity in ("metallicity", "abundance"):
             spaces[name] = list(dict.fromkeys([*parameters, name]))
     return spaces
-
-
-def mean_neighbour_distance(points: Floats, known: Floats, neighbours: int) -> Floats:
-    """Equation 7, with NaN for a point that is not finite."""
-    finite = np.isfinite(points).all(axis=1)
-    ranks = np.arange(min(neighbours, len(known))) + 1
-    nearest, _ = KDTree(known, leafsize=32).query(points[finite], ranks, workers=thread_count())
-    distance = np.full(len(points), np.nan)
-    distance[finite] = np.mean(nearest, axis=1)
-    return distance

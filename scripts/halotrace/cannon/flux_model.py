@@ -1,8 +1,6 @@
 """The trained model of equations 1 and 2: a polynomial and a scatter for every pixel."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -38,16 +36,6 @@ class FluxModel:
     def scaled(self, labels: Floats) -> Floats:
         """Labels in the polynomial's own units."""
         return np.asarray((labels - self.pivots) / self.scales)
-
-    def to_arrays(self) -> dict[str, Any]:
-        """Plain arrays, from which ``from_arrays`` rebuilds the model."""
-        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
-        values: dict[str, Any] = {field.name: arrays[field.name] for field in fields(cls)}
-        values["label_names"] = tuple(map(str, arrays["label_names"]))
-        return cls(**values)
 
 
 def as_spectra(flux: Floats, flux_error: Floats) -> tuple[Floats, Floats]:

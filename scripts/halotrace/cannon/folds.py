@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Floats, Ints
-from halotrace.cannon.flux_model import FluxModel
-from halotrace.cannon.training import fit_flux_model
+from halotrace.cannon.model import CannonModel, train_estimator
 from halotrace.errors import DataError
+from halotrace.parallel import map_threads
 
 
 def assign_folds(stars: int, folds: int, *, seed: int) -> Ints:
@@ -22,12 +22,12 @@ def assign_folds(stars: int, folds: int, *, seed: int) -> Ints:
 
 def train_folds(
     labels: pd.DataFrame, flux: Floats, flux_error: Floats, folds: Ints, **options: Any
-) -> list[FluxModel]:
-    """For each fold, the model of all the others. ``options`` go to ``fit_flux_model``."""
+) -> list[CannonModel]:
+    """For each fold, the model of all the others. ``options`` go to ``train_estimator``."""
     try:
-        return [
-            fit_flux_model(labels[kept], flux[kept], flux_error[kept], **options)
-            for kept in (folds != fold for fold in range(folds.max() + 1))
-        ]
+        return map_threads(
+            lambda kept: train_estimator(labels[kept], flux[kept], flux_error[kept], **options),
+            [folds != fold for fold in range(folds.max() + 1)],
+        )
     except DataError as error:
         raise DataError(f"With one fold of the {len(folds)} stars held out: {error}") from None

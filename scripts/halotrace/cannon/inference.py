@@ -67,10 +67,6 @@ class Inference:
         fits = pd.DataFrame(table, columns=[*columns, "r_chi_sq"])
         return fits.assign(flag_fit=fits["r_chi_sq"].isna().astype(np.int8))
 
-    def no_fits(self) -> pd.DataFrame:
-        """The table of ``infer`` for no spectra."""
-        return self.infer(self.theta[:0], self.theta[:0])
-
     def _check(self, flux: Floats, ids: Ids, realisations: int) -> None:
         if flux.shape[1] != self.theta.shape[1]:
             raise DataError(

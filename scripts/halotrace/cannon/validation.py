@@ -1,4 +1,4 @@
-"""Out-of-fold labels against the reference labels: the paper's Table 1."""
+"""Out-of-fold labels against the reference labels."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,12 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Bools, Floats, Ids
-from halotrace.cannon.flux_model import FluxModel
-from halotrace.cannon.inference import Inference
-from halotrace.errors import DataError
-from halotrace.labels import describe_label
+from halotrace.cannon.model import CannonModel
 from halotrace.parallel import map_threads
 
 
 def label_held_out(
-    folds: Sequence[tuple[FluxModel, Bools]],
+    folds: Sequence[tuple[CannonModel, Bools]],
     flux: Floats,
     flux_error: Floats,
     source_id: Ids,
@@ -26,7 +23,7 @@ def label_held_out(
 
     def label(fold: int) -> pd.DataFrame:
         model, stars = folds[fold]
-        fits = Inference(model).infer(
+        fits = model.infer(
             flux[stars],
             flux_error[stars],
             realisations=realisations,
@@ -45,29 +42,3 @@ def with_reference(
     renamed = {p + name: f"{p}reference_{name}" for name in names for p in ("", "e_")}
     known = reference.filter(items=list(renamed)).rename(columns=renamed)
     return pd.concat([reference[["source_id", "snr"]], fits, known], axis=1)
-
-
-def score_labels(fits: pd.DataFrame, reference: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """A row per label, over the stars that were fitted. The two tables' rows correspond.
-
-    ``bias`` is the mean of fitted less reference. ``coverage_68`` is the share of stars for
-    which that difference is within ``e_<label>``.
-    """
-    if fits[list(names)].isna().all(axis=None):
-        raise DataError("No held-out star could be fitted. Check the training spectra's errors.")
-    rows = []
-    for name in names:
-        residual = (fits[name] - reference[name]).dropna()
-        error = fits[f"e_{name}"][residual.index]
-        rows.append(
-            {
-                "label": name,
-                "unit": describe_label(name).unit,
-                "rmse": (residual**2).mean() ** 0.5,
-                "bias": residual.mean(),
-                "coverage_68": (residual.abs() <= error).mean(),
-                "median_error": error.median(),
-                "stars": len(residual),
-            }
-        )
-    return pd.DataFrame(rows)

@@ -26,6 +26,8 @@ class Inputs(Section):
     """An export of `gaia_source`. The mock brings its own."""
     parent: str | None
     """The catalogue whose `logg` chooses the giants. Without one, all spectra are labelled."""
+    clusters: str | None
+    """Cluster members, as an id and a `cluster` column, for a check of the labels."""
     files_per_job: int = Field(ge=1)
     """How many files of spectra one job reads."""
 
@@ -98,14 +100,22 @@ class Cuts(Section):
 
 
 class Cannon(Section):
+    estimator: Literal["calibrated", "plain"]
+    """`plain` is the paper's Cannon with the errors of equation 9, which are far too small."""
     labels: Annotated[list[str], Field(min_length=1)] | None
     """The labels to fit. Unset: the paper's eleven from GALAH, or all in another table."""
     order: int = Field(ge=1, le=6)
-    """The model holds every monomial up to this order."""
+    """The plain Cannon holds every monomial up to this order."""
     terms: list[str] | None
     """Monomials to use instead, such as `Teff^2*logg`. The constant is always included."""
     windows: dict[str, list[tuple[float, float]]]
     """For any label, the ranges of wavelength (vacuum Angstrom) in which it may act."""
+
+    @model_validator(mode="after")
+    def _require_plain_for_windows(self) -> Self:
+        if self.windows and self.estimator != "plain":
+            raise ValueError("only the plain Cannon keeps to windows. Set estimator to 'plain'.")
+        return self
 
 
 class Validation(Section):

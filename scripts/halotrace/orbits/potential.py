@@ -1,9 +1,7 @@
 """An axisymmetric potential as a table, in kpc and km/s, that vanishes at infinity."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
 
 import numpy as np
 from scipy.interpolate import CubicSpline, RectBivariateSpline
@@ -61,13 +59,6 @@ class Potential:
         rows = np.r_[20:0:-1, : NODES.size]
         nodes = np.r_[-NODES[20:0:-1], NODES]
         return RectBivariateSpline(nodes, nodes, self.values[np.ix_(rows, rows)], kx=5, ky=5)
-
-    def to_arrays(self) -> dict[str, Any]:
-        return {"name": self.name, "values": self.values, "galpy_offset": self.galpy_offset}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
-        return cls(str(arrays["name"]), arrays["values"], float(arrays["galpy_offset"]))
 
 
 def _node(length: Floats) -> Floats:

@@ -13,6 +13,12 @@ from halotrace.selection.cut_flow import CutFlow, look_up
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
+def without_snr_cuts(cuts: Mapping[str, Any]) -> dict[str, Any]:
+    """The same cuts, but for those on the S/N of the spectra to be labelled."""
+    lifted = {"min_rvs_snr": None}
+    return {**cuts, **lifted, "metal_rich": {**cuts["metal_rich"], **lifted}}
+
+
 def match_reference(reference: pd.DataFrame, spectra: pd.DataFrame) -> CutFlow:
     """Reference rows, in their own order, with their spectrum's ``snr``."""
     stars = reference.assign(snr=look_up(reference, spectra[["source_id", "snr"]])["snr"])

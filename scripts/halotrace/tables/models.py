@@ -1,16 +1,17 @@
 """Saving and loading a model from Python."""
 
 from halotrace import __version__
-from halotrace.cannon.model import CannonModel
+from halotrace.arrays import flatten
+from halotrace.cannon.model import CannonModel, model_from_arrays
 from halotrace.tables.arrays import read_arrays, write_arrays
 from halotrace.tables.files import PathLike
 
 
 def save_model(model: CannonModel, path: PathLike) -> None:
     """Write the model as Parquet, in the format of the workflow's ``cannon/model.parquet``."""
-    write_arrays([model.to_arrays()], path, {"version": __version__})
+    write_arrays([flatten(model)], path, {"version": __version__})
 
 
 def load_model(path: PathLike) -> CannonModel:
     """Read a model that ``save_model`` or the workflow wrote."""
-    return CannonModel.from_arrays(read_arrays(path)[0])
+    return model_from_arrays(read_arrays(path)[0])

@@ -42,7 +42,8 @@ class Plan:
     def is_mock(self, table: str) -> bool:
         """Whether ``reference``, ``astrometry`` or ``parent`` comes from the mock survey."""
         collection = self.training_collection if table == "reference" else "survey"
-        return self._values["inputs"][table] is None and self._spectra[collection] == "mock"
+        unset = table in MOCK_TABLES and self._values["inputs"][table] is None
+        return unset and self._spectra[collection] == "mock"
 
     def source(self, table: str) -> str | list[str]:
         """The file that a table is read from; no file if the run has no such table."""
@@ -107,8 +108,10 @@ class Plan:
 
     def lacking(self, stage: str) -> str:
         """Why a stage cannot run; empty if it can."""
-        if stage == "cannon" and not self.config.inputs.spectra:
+        if stage in ("cannon", "clusters") and not self.config.inputs.spectra:
             return "inputs.spectra is not set"
+        if stage == "clusters" and not self.config.inputs.clusters:
+            return "inputs.clusters is not set"
         if stage == "orbits" and not self.samples():
             return "there is neither inputs.astrometry for the spectra nor any of samples"
         if stage == "gse" and self.config.gse.sample not in self.samples():

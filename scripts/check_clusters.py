@@ -1,0 +1,25 @@
+"""Measure the scatter and trends of abundances inside known clusters."""
+
+from halotrace.cannon.clusters import cluster_scatter
+from halotrace.job import Job, log, run_job
+from halotrace.surveys.mapped import read_mapped
+
+
+def main(job: Job) -> None:
+    members = read_mapped(
+        job.path("members"), id=None, columns={}, text_columns={"cluster": "cluster"}
+    )
+    stars = (
+        job.read("labels")
+        .query("flag_cannon == 0")
+        .merge(members.drop_duplicates(), on="source_id")
+    )
+    table = cluster_scatter(stars, job.metadata("labels")["labels"])
+    log.info(
+        "%d of %d members have unflagged labels\n%s", len(stars), len(members), table.to_string()
+    )
+    job.write("scatter", table)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

@@ -1,0 +1,78 @@
+"""A few dozen linear features of a spectrum that hold what it says about the labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+from scipy.ndimage import gaussian_filter1d
+
+from halotrace.arrays import Floats
+from halotrace.cannon.calibrated.cleaning import principal_components, star_weights
+
+MAX_COMPONENTS = 60
+_STRONG = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Compression:
+    """``basis`` is (features, pixels). A star's features have ``noise`` times its variance."""
+
+    basis: Floats
+    noise: Floats
+
+    def features(self, spectra: Floats) -> Floats:
+        return np.asarray(spectra @ self.basis.T, dtype=float)
+
+
+def fit_compression(
+    points: Floats, spectra: Floats, variance: Floats, correlation: Floats
+) -> tuple[Compression, Floats]:
+    """The principal components and a filter for each label; and the training stars' features."""
+    weight = star_weights(variance)
+    stars, pixels = spectra.shape
+    count = min(MAX_COMPONENTS, stars // 4, pixels * 2 // 3)
+    basis = principal_components(spectra, weight, count)
+    features = spectra @ basis.T
+    if pixels - len(basis) > 2 * points.shape[1] + 1 and stars > 3 * (points.shape[1] + 6):
+        filters, outputs = _label_filters(points, spectra, weight, basis, features)
+        basis, features = np.vstack([basis, filters]), np.hstack([features, outputs])
+    # A correlation that was cut off can have negative power, which no noise has.
+    size = 2 * pixels
+    power = np.maximum(2 * fft.rfft(correlation, size).real - 1, 0.02)
+    noise = fft.irfft(fft.rfft(basis.astype(float), size) * power)[:, :pixels] @ basis.T
+    return Compression(basis, (noise + noise.T) / 2), features.astype(float)
+
+
+def _label_filters(
+    points: Floats, spectra: Floats, weight: Floats, basis: Floats, scores: Floats
+) -> tuple[Floats, Floats]:
+    """Filters for lines too weak to reach the principal components, and their outputs.
+
+    A filter is the regression of each pixel on a label, kept where it stands out from its own
+    noise. A training star's output leaves out that star's own part in the regression, so that
+    it behaves like a new star's.
+    """
+    strong, labels = scores[:, :_STRONG], slice(1, 1 + points.shape[1])
+    bends = np.hstack([strong[:, :3] ** 2, strong[:, :1] * strong[:, 1:3]])
+    design = np.column_stack([np.ones(len(points)), points, bends / bends.std(axis=0)])
+    solver = np.linalg.solve(design.T * weight @ design, design.T * weight).astype(np.float32)
+    leverage = np.minimum(np.einsum("sk,ks->s", design, solver), 0.9)
+    weak = spectra - strong @ basis[:_STRONG]
+    slopes = solver @ weak
+    residual = weak - design.astype(np.float32) @ slopes
+    squares = residual**2 + 1e-30
+    noise = solver[labels] ** 2 @ squares / (1 - leverage.mean())
+    significance = gaussian_filter1d(slopes[labels] ** 2 / noise, 1.5, axis=1)
+    scatter = weight @ squares
+    gain = (np.maximum(1 - 3 / np.maximum(significance, 1), 0) + 0.05) / np.maximum(
+        scatter, 0.1 * np.median(scatter)
+    )
+    gain /= np.linalg.norm(gain * slopes[labels], axis=1, keepdims=True)
+    filters = gain * slopes[labels]
+    filters = (filters - filters @ basis.T @ basis).astype(np.float32)
+    own = (
+        solver[labels].T
+        / (1 - leverage[:, None])
+        * ((residual * (spectra - scores @ basis)) @ gain.T.astype(np.float32))
+    )
+    return filters, spectra @ filters.T - own
