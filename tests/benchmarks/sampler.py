@@ -4,14 +4,21 @@ import argparse
 
 import jax
 import numpy as np
+import numpyro
+import numpyro.distributions as dist
 import pandas as pd
 from numpyro.diagnostics import effective_sample_size
 from numpyro.infer import MCMC, NUTS
 
-from halotrace.gse.classifier import membership_model, sample_posterior
+from halotrace.gse.classifier import sample_posterior
 from halotrace.gse.features import design_matrix
 from tests.benchmarks.timing import cpu_seconds
 from tests.support.dynamics import ELEMENTS, gse_stars, with_roles
+
+
+def membership_model(design, is_member):
+    beta = numpyro.sample("beta", dist.Uniform(-50, 50).expand(design.shape[1:]).to_event(1))
+    numpyro.sample("member", dist.Bernoulli(logits=design @ beta), obs=is_member)
 
 
 def numpyro_defaults(design, is_member, *, warmup, draws, **_):

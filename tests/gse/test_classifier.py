@@ -87,6 +87,15 @@ def test_the_posterior_is_that_of_importance_sampling():
     np.testing.assert_allclose(summary["std"], std, rtol=0.05)
 
 
+def test_a_coefficient_that_the_data_leave_free_is_uniform_within_the_prior():
+    stars = logistic_stars(600)[0]
+    stars["Ce"] = np.random.default_rng(2).normal(0, 1e-6, len(stars))
+    _, draws = fit_classifier(stars, ["Fe", "Ni", "Ce"], chains=4, warmup=300, draws=1500, seed=0)
+    shares = np.histogram(draws["Ce"], 5, (-50, 50))[0] / len(draws)
+    np.testing.assert_allclose(shares, 0.2, atol=0.03)
+    assert draws["Ce"].abs().max() <= 50
+
+
 def test_a_short_run_is_refused_as_unconverged():
     with pytest.raises(DataError, match=r"not converged.*gse\.sampler\.draws"):
         fit_classifier(logistic_stars(500)[0], ["Fe", "Ni"], chains=2, warmup=10, draws=20, seed=0)

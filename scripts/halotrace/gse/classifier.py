@@ -1,19 +1,20 @@
 """The logistic model of equation 12, sampled with NUTS.
 
-The [X/H] are nearly collinear, which costs NUTS hundreds of steps per draw. Started at the
-posterior's mode, with its curvature as a dense mass matrix, the same model needs a few.
+The [X/H] are nearly collinear, so the posterior is a thin, straight ridge that may run into the
+prior's bounds. NumPyro's usual map from bounds to the real line would bend it. Instead NUTS
+samples the coefficients themselves, between soft walls that stand outside the bounds, and draws
+beyond the bounds are dropped, which leaves exactly the posterior under the uniform prior. With
+the ridge's curvature as a dense mass matrix, a draw then takes a few steps and not hundreds.
 """
 
 from typing import Any
 
 import jax
 import numpy as np
-import numpyro
 import numpyro.distributions as dist
 import pandas as pd
 from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 from numpyro.infer import MCMC, NUTS
-from numpyro.infer.util import potential_energy
 
 from halotrace.arrays import Bools, Floats, Ints
 from halotrace.errors import DataError
@@ -22,21 +23,22 @@ from halotrace.gse.laplace import Laplace
 from halotrace.random import stream
 
 PRIOR = 50.0
+WALL = 10.0
 MAX_R_HAT = 1.01
 MIN_EFFECTIVE_SAMPLES = 400
 FOLDS = 10
 
 
-def membership_model(design: Any, is_member: Any, included: Any = True) -> None:
-    beta = numpyro.sample("beta", dist.Uniform(-PRIOR, PRIOR).expand(design.shape[1:]).to_event(1))
-    numpyro.sample("member", dist.Bernoulli(logits=design @ beta).mask(included), obs=is_member)
+def _misfit(beta: Any, design: Any, is_member: Any, included: Any = 1.0) -> Any:
+    return -(dist.Bernoulli(logits=design @ beta).log_prob(is_member) * included).sum()
 
 
-def _energy(unconstrained: Any, *data: Any) -> Any:
-    return potential_energy(membership_model, data, {}, {"beta": unconstrained})
+def _rounded_energy(beta: Any, *data: Any) -> Any:
+    """With a normal prior as wide as the uniform one, so that there is always a peak."""
+    return _misfit(beta, *data) + 1.5 * (beta @ beta) / PRIOR**2
 
 
-_LAPLACE = Laplace(_energy)
+_LAPLACE = Laplace(_rounded_energy)
 
 
 def _first_guess(design: Floats) -> Floats:
@@ -72,28 +74,39 @@ def sample_posterior(
     design: Floats, is_member: Bools, *, chains: int, warmup: int, draws: int, seed: int
 ) -> tuple[Floats, int]:
     """Coefficients as (chains, draws, terms), and the number of divergent transitions."""
-    data = (design, is_member.astype(int), np.ones(len(design), dtype=bool))
-    mode, covariance = _LAPLACE.fit(_first_guess(design), *data)
+    data = (design, is_member.astype(int))
+    mode, covariance = _LAPLACE.fit(_first_guess(design), *data, np.ones(len(design)))
     rng = stream(seed, "gse_sampler")
-    starts = rng.multivariate_normal(mode, covariance, chains)
+
+    def energy(beta: Any) -> Any:
+        beyond = jax.nn.relu(abs(beta) - PRIOR) / WALL
+        return _misfit(beta, *data) + beyond @ beyond / 2
+
     kernel = NUTS(
-        membership_model,
+        potential_fn=energy,
         step_size=0.5,
         dense_mass=True,
         inverse_mass_matrix=covariance,
         adapt_mass_matrix=False,
-        target_accept_prob=0.9,
+        target_accept_prob=0.95,
     )
 
     def run_chain(key_and_start: Any) -> Any:
         sampler = MCMC(kernel, num_warmup=warmup, num_samples=draws, progress_bar=False)
-        sampler.run(key_and_start[0], *data, init_params={"beta": key_and_start[1]})
-        return sampler.get_samples()["beta"], sampler.get_extra_fields()["diverging"]
+        sampler.run(key_and_start[0], init_params=key_and_start[1])
+        return sampler.get_samples(), sampler.get_extra_fields()["diverging"]
 
     # One compilation serves all chains, where NumPyro's own loop would compile for each.
     keys = jax.random.split(jax.random.PRNGKey(rng.integers(2**31)), chains)
-    samples, diverged = jax.lax.map(run_chain, (keys, starts))
-    return np.asarray(samples), int(diverged.sum())
+    starts = rng.multivariate_normal(mode, covariance, chains)
+    samples, diverged = jax.device_get(jax.lax.map(run_chain, (keys, starts)))
+    inside = [chain[np.abs(chain).max(axis=1) <= PRIOR] for chain in samples]
+    if (length := min(map(len, inside))) < 10:
+        raise DataError(
+            f"The GSE coefficients press against their bounds of {PRIOR:g}: the features "
+            "separate the members perfectly. Use more comparison stars, or fewer features."
+        )
+    return np.array([chain[:length] for chain in inside]), int(diverged.sum())
 
 
 def summarise(samples: Floats, terms: list[str]) -> pd.DataFrame:
@@ -121,14 +134,13 @@ def require_convergence(summary: pd.DataFrame, divergences: int) -> None:
 
 
 def out_of_fold_logits(design: Floats, is_member: Bools, *, seed: int) -> Floats:
-    """Each star's log odds at the posterior mode of the folds that it is not in."""
+    """Each star's log odds at the peak (see ``_rounded_energy``) for the other folds."""
     shuffled = stream(seed, "gse_folds").permutation(len(design))
     folds: Ints = np.empty(len(design), dtype=int)
     folds[shuffled[np.argsort(is_member[shuffled], kind="stable")]] = np.arange(len(design)) % FOLDS
-    to_coefficients = dist.transforms.biject_to(dist.constraints.interval(-PRIOR, PRIOR))
     logits = np.empty(len(design))
     mode = _first_guess(design)
     for fold in range(FOLDS):
-        mode = _LAPLACE.mode(mode, design, is_member.astype(int), folds != fold)
-        logits[folds == fold] = design[folds == fold] @ np.asarray(to_coefficients(mode))
+        mode = _LAPLACE.mode(mode, design, is_member.astype(int), 1.0 * (folds != fold))
+        logits[folds == fold] = design[folds == fold] @ mode
     return logits

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from halotrace.arrays import Floats
 from halotrace.cannon.calibrated.cleaning import principal_components, star_weights
 
-MAX_COMPONENTS = 60
+MIN_COMPONENTS, MAX_COMPONENTS = 12, 60
 _STRONG = 6
 
 
@@ -33,14 +33,25 @@ def fit_compression(
     count = min(MAX_COMPONENTS, stars // 4, pixels * 2 // 3)
     basis = principal_components(spectra, weight, count)
     features = spectra @ basis.T
+    # Components of pure noise only fit the training stars. Marchenko and Pastur give their limit.
+    power = np.diag(_noise_covariance(basis, correlation)) * (weight @ variance)
+    ratio = pixels / (2 * correlation.sum() - 1) * np.sum(weight**2)
+    real = weight @ features**2 > power * (1 + np.sqrt(ratio)) ** 2
+    kept = max(MIN_COMPONENTS, np.flatnonzero(real).max(initial=0) + 1)
+    if pixels > 5 * MAX_COMPONENTS:
+        basis, features = basis[:kept], features[:, :kept]
     if pixels - len(basis) > 2 * points.shape[1] + 1 and stars > 3 * (points.shape[1] + 6):
         filters, outputs = _label_filters(points, spectra, weight, basis, features)
         basis, features = np.vstack([basis, filters]), np.hstack([features, outputs])
+    return Compression(basis, _noise_covariance(basis, correlation)), features.astype(float)
+
+
+def _noise_covariance(basis: Floats, correlation: Floats) -> Floats:
+    size = 2 * basis.shape[1]
     # A correlation that was cut off can have negative power, which no noise has.
-    size = 2 * pixels
     power = np.maximum(2 * fft.rfft(correlation, size).real - 1, 0.02)
-    noise = fft.irfft(fft.rfft(basis.astype(float), size) * power)[:, :pixels] @ basis.T
-    return Compression(basis, (noise + noise.T) / 2), features.astype(float)
+    noise = fft.irfft(fft.rfft(basis.astype(float), size) * power)[:, : size // 2] @ basis.T
+    return np.asarray(noise + noise.T) / 2
 
 
 def _label_filters(

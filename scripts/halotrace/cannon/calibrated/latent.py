@@ -117,7 +117,9 @@ def fit_latent(
     residual, fitted = features - design @ start, min(len(powers), len(points) / 4)
     trust = np.ones(len(points))
     for _ in range(3):
-        covariance = residual.T * (trust * weight) @ residual / (1 - fitted / len(points))
+        covariance = (
+            residual.T * (np.minimum(trust, 1) * weight) @ residual / (1 - fitted / len(points))
+        )
         covariance += FLOOR * np.median(np.diag(covariance)) * np.eye(len(covariance))
         total, rotation = eigh(covariance, noise)
         scatter2 = np.maximum(

@@ -82,9 +82,9 @@ class Refinement:
             pixel_misfit < self.pixel_misfit_limit
         )
         usual &= self.calibration.domain.holds(points)
-        # Seen at two sigma beyond the threshold, an excess of one dex would hardly ever be missed.
+        # Seen at three sigma beyond the threshold, an excess of one dex would hardly ever be missed.
         measured = (
-            self.scaling.one_dex(points) * estimate.sensitivity > self.estimator.release_sigma + 2
+            self.scaling.one_dex(points) * estimate.sensitivity > self.estimator.release_sigma + 3
         )
         flags = ~np.column_stack([usual & ~failed, measured[:, self.scaling.is_ratio]])
         return numbers, correlations.astype(np.float32), flags.astype(np.int8)

@@ -1,11 +1,12 @@
 """Training the default estimator, and calibrating it in inner folds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from halotrace.arrays import Floats
-from halotrace.cannon.calibrated.calibration import HeldOut, calibrate
+from halotrace.cannon.calibrated.calibration import USUAL_SHARE, HeldOut, calibrate
 from halotrace.cannon.calibrated.cleaning import fit_cleaner
 from halotrace.cannon.calibrated.estimator import Estimate, Estimator, fit_estimator
 from halotrace.cannon.calibrated.model import Refinement
@@ -78,15 +79,14 @@ def fit_refinement(
             zip(*map_threads(estimate_fold, range(FOLDS)), strict=True), levels, strict=True
         )
     ]
+    final = estimators[-1]
+    calibration = calibrate(runs, scaling, labels, errors, np.isinf(sigma))
+    # The components hold some of the training stars' own noise. That is no reason to flag them.
+    own = final.estimate(final.compression.features(spectra), variance).misfit
+    excess = np.nanquantile(own / calibration.misfit_limit(variance), USUAL_SHARE)
+    calibration = replace(calibration, misfit_limits=calibration.misfit_limits * max(excess, 1))
     limit = max(1.3, 1.1 * float(np.quantile(pixel_misfit[usable], 0.99)))
-    return Refinement(
-        tuple(names),
-        cleaner,
-        scaling,
-        estimators[-1],
-        calibrate(runs, scaling, labels, errors, np.isinf(sigma)),
-        limit,
-    )
+    return Refinement(tuple(names), cleaner, scaling, final, calibration, limit)
 
 
 def _release_sigma(name: str) -> float:
