@@ -39,6 +39,7 @@ include: "rules/cannon.smk"
 include: "rules/catalogue.smk"
 include: "rules/checks.smk"
 include: "rules/cannon_figures.smk"
+include: "rules/detection.smk"
 include: "rules/orbits.smk"
 include: "rules/gse.smk"
 include: "rules/gse_figures.smk"
@@ -46,6 +47,11 @@ include: "rules/gse_figures.smk"
 
 VALIDATION = [rules.cross_validate.output, rules.plot_validation.output]
 CATALOGUE = [rules.build_catalogue.output, rules.plot_coefficients.output, rules.plot_errors.output]
+DETECTION = [
+    rules.test_information.output,
+    rules.plot_ccf.output,
+    expand(rules.plot_pair.output, element=plan.config.detection.elements),
+]
 ORBITS = [expand(rules.merge_orbits.output, sample=plan.samples())]
 GSE = [rules.build_gse_catalogue.output, rules.plot_gse_chemistry.output, rules.plot_gse_orbits.output]
 
@@ -65,6 +71,11 @@ rule catalogue:
         plan.required("cannon", rules.build_catalogue.output),
 
 
+rule detection:
+    input:
+        plan.required("detection", *DETECTION),
+
+
 rule orbits:
     input:
         plan.required("orbits", *ORBITS),
@@ -80,5 +91,6 @@ rule all:
     input:
         plan.if_possible("cannon", *VALIDATION, *CATALOGUE, rules.check_low_snr.output),
         plan.if_possible("clusters", rules.check_clusters.output),
+        plan.if_possible("detection", *DETECTION),
         plan.if_possible("orbits", *ORBITS),
         plan.if_possible("gse", *GSE),

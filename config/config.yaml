@@ -58,6 +58,17 @@ flags:
   threshold: 2
   neighbours: 10
 
+detection:
+  elements: [Zr, Ce, Nd]
+  line_list: null
+  synthetic: {}
+  medium: air
+  star: {teff: 3954, logg: 1.16, fe_h: -0.7}
+  resolution: 11500
+  stars: 2000
+  realisations: 1000
+  pairs: {}
+
 # Other tables of stars, each under a name of yours. config/examples/own-halo.yaml shows one.
 samples: {}
 

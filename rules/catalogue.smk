@@ -21,6 +21,7 @@ rule fit_error_curves:
 rule build_catalogue:
     input:
         labels="<results>/cannon/labels.parquet",
+        information="<results>/detection/information.parquet",
         astrometry=plan.table("astrometry"),
     output:
         parquet="<results>/catalogue/stars.parquet",

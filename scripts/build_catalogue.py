@@ -11,8 +11,11 @@ def main(job: Job) -> None:
     log.info("%d stars, %d with flag_cannon = 0", len(stars), (stars["flag_cannon"] == 0).sum())
     if "RA" in stars:
         log.info("%d stars have no astrometry", stars["RA"].isna().sum())
-    job.write("parquet", stars, UNITS, labels=names)
-    write_fits(stars, job.output["fits"], job.provenance, UNITS)
+    verdicts = (
+        job.read("information").set_index("label")[["verdict", "signal_from"]].to_dict("index")
+    )
+    job.write("parquet", stars, UNITS, labels=names, information=verdicts)
+    write_fits(stars, job.output["fits"], job.provenance | {"information": verdicts}, UNITS)
 
 
 if __name__ == "__main__":

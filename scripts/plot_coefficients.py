@@ -1,23 +1,20 @@
 """Draw Figure 12."""
 
-import pandas as pd
-
 from halotrace.arrays import unflatten
 from halotrace.cannon.flux_model import FluxModel
 from halotrace.figures.canvas import save_figure
 from halotrace.figures.coefficients import linear_coefficients
 from halotrace.job import Job, run_job
-from halotrace.lines import CALCIUM_TRIPLET
 from halotrace.random import stream
 from halotrace.spectra.store import read_store
 from halotrace.tables.arrays import read_arrays
-from halotrace.tables.lines import read_lines
+from halotrace.tables.lines import known_lines
 
 
 def main(job: Job) -> None:
     model = unflatten(FluxModel, read_arrays(job.path("model"))[0])
     example = stream(job.settings["seed"], "example").choice(read_store(job.path("spectra")).flux)
-    lines = pd.concat([CALCIUM_TRIPLET, *map(read_lines, job.inputs["lines"])])
+    lines = known_lines(job.inputs["lines"])
     figure = linear_coefficients(model, example, lines)
     save_figure(figure, job.output["figure"], mock=job.provenance["mock"])
 

@@ -3,7 +3,7 @@ from halotrace.workflow.digest import SCRIPTS, dependencies
 LAYERS = [
     {"errors", "arrays", "random", "parallel", "compiled", "lazy", "labels", "lines"},
     {"cannon", "orbits", "selection"},
-    {"catalogue", "gse"},
+    {"catalogue", "detection", "gse"},
     {"__init__", "config", "tables", "spectra", "surveys", "mock", "figures", "job", "workflow"},
 ]
 

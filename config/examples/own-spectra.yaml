@@ -7,3 +7,7 @@ inputs:
   # For a label table and spectra in another format, change these two lines.
   training_spectra: resources/own-spectra/training.npz
   reference: resources/own-spectra/training.npz
+
+# The built-in lines are in the RVS band. For other spectra, list elements and give a line_list.
+detection:
+  elements: []

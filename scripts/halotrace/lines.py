@@ -40,6 +40,7 @@ _IONISATION = {
     "Ce": (5.54, 1.0),
     "Nd": (5.53, 1.5),
 }
+ATOMIC_NUMBERS = dict(zip([14, 16, 20, 22, 24, 26, 28, 40, 58, 60], _IONISATION, strict=True))
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,13 @@ def log_strength(lines: pd.DataFrame, star: Atmosphere) -> Floats:
     return np.asarray(
         lines["log_gf"].to_numpy() + star.fe_h + log_absorbers + boltzmann - log_h_minus
     )
+
+
+def air_to_vacuum(wavelength: Floats) -> Floats:
+    """In Angstrom, by the refractive index of Birch and Downs (1994), above 2000 A."""
+    wavenumber2 = (1e4 / wavelength) ** 2
+    excess = 8.34254e-5 + 2.406147e-2 / (130 - wavenumber2) + 1.5998e-4 / (38.9 - wavenumber2)
+    return np.asarray(wavelength * (1 + excess))
 
 
 def instrument_sigma(wavelength: Floats | float, resolution: float = RVS_RESOLUTION) -> Floats:

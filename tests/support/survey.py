@@ -60,14 +60,18 @@ class Survey:
         return np.setdiff1d(np.flatnonzero(self.truth["logg"] < 3.5), self.trained_on)
 
 
-@cache
-def mock_survey(stars=12_000, reference_stars=7200, seed=1, **depths):
-    truth = draw_stars(stars, seed=seed)
+def mock_reference(truth, reference_stars, seed):
+    """The training set's reference labels, and its rows in ``truth``."""
     galah = mock_galah(truth, size=reference_stars, seed=seed)
     table = UserTable(list(galah), lambda names: {name: galah[name].to_numpy() for name in names})
     flow = match_reference(read_galah(table, LABELS), truth)
     apply_galah_cuts(flow, None, DEFAULTS["cuts"], DEFAULTS["giants"]["max_logg"])
     keep_labelled(flow, LABELS)
     reference = flow.stars.reset_index(drop=True)
-    rows = truth["source_id"].searchsorted(reference["source_id"])
-    return Survey(truth, *spectra_of(truth, seed, mock_lines(**depths)), reference, rows)
+    return reference, truth["source_id"].searchsorted(reference["source_id"])
+
+
+@cache
+def mock_survey(reference_stars=7200):
+    truth = draw_stars(12_000, seed=1)
+    return Survey(truth, *spectra_of(truth), *mock_reference(truth, reference_stars, 1))

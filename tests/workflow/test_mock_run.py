@@ -134,3 +134,17 @@ def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
 def test_the_default_run_labels_ten_thousand_giants(default_run):
     assert (default_run.table("catalogue/stars")["flag_cannon"] == 0).sum() > 9000
     assert default_run.would_run() == set()
+
+
+def test_detection_and_its_verdicts_in_the_catalogue(small_run, tmp_path):
+    assert (
+        small_run.table("detection/significance")
+        .set_index("species")["detected"][["Ca II", "Nd"]]
+        .all()
+    )
+    verdicts = read_metadata(small_run.folder / "results/catalogue/stars.parquet")["information"]
+    assert set(verdicts) == set(ELEMENTS) and verdicts["FeH"]["verdict"] == "measured"
+    run = small_run.copy_to(tmp_path)
+    ids = run.table("cannon/labels")["source_id"][:2].tolist()
+    run.snakemake("results/figures/pair_Nd.png", detection={"pairs": {"Nd": ids}})
+    assert str(ids[1]) in (run.folder / "results/logs/plot_pair/Nd.log").read_text()

@@ -22,9 +22,12 @@ AFTER_FLAGS = GSE | {
     "fit_error_curves",
     "plot_errors",
     "check_low_snr",
+    "cross_correlate",
+    "plot_ccf",
+    "plot_pair",
 }
-AFTER_FITS = AFTER_FLAGS | {"infer_labels", "cross_validate", "plot_validation"}
-AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients"}
+AFTER_FITS = AFTER_FLAGS | {"infer_labels", "cross_validate", "plot_validation", "test_information"}
+AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients", "detect_lines"}
 
 
 def test_a_second_run_does_nothing(small_run):
@@ -44,6 +47,7 @@ def test_a_second_run_does_nothing(small_run):
         ({"inference": {"shards": 2}}, AFTER_FLAGS | {"infer_labels"}),
         ({"validation": {"folds": 4}}, AFTER_FITS - {"infer_labels"} | {"train_folds"}),
         ({"flags": {"threshold": 3}}, AFTER_FLAGS),
+        ({"detection": {"stars": 500}}, {"cross_correlate", "plot_ccf"}),
         ({"orbits": {"gyr": 5}}, AFTER_ORBITS),
         ({"gse": {"threshold": 0.6}}, AFTER_CLASSIFYING),
         ({"gse": {"sampler": {"draws": 900}}}, AFTER_CLASSIFYING | {"fit_gse"}),

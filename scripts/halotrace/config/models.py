@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
+from halotrace.config.detection import Detection
 from halotrace.config.dynamics import Gse, Orbits, Sample, SampleName
 from halotrace.config.section import Section
 from halotrace.errors import suggest
@@ -154,6 +155,7 @@ class Config(Section):
     validation: Validation
     inference: Inference
     flags: Flags
+    detection: Detection
     samples: dict[SampleName, Sample]
     """Other tables of stars, each under a name. [own-data.md](own-data.md) lists their keys."""
     orbits: Orbits

@@ -106,12 +106,18 @@ class Plan:
             "apogee": gse.apogee or [],
         }
 
+    def template_files(self) -> list[str]:
+        detection = self.config.detection
+        return [*filter(None, [detection.line_list]), *detection.synthetic.values()]
+
     def lacking(self, stage: str) -> str:
         """Why a stage cannot run; empty if it can."""
-        if stage in ("cannon", "clusters") and not self.config.inputs.spectra:
+        if stage in ("cannon", "clusters", "detection") and not self.config.inputs.spectra:
             return "inputs.spectra is not set"
         if stage == "clusters" and not self.config.inputs.clusters:
             return "inputs.clusters is not set"
+        if stage == "detection" and not self.config.detection.elements:
+            return "detection.elements is empty"
         if stage == "orbits" and not self.samples():
             return "there is neither inputs.astrometry for the spectra nor any of samples"
         if stage == "gse" and self.config.gse.sample not in self.samples():

@@ -82,7 +82,7 @@ class Refinement:
             pixel_misfit < self.pixel_misfit_limit
         )
         usual &= self.calibration.domain.holds(points)
-        # Seen at three sigma beyond the threshold, an excess of one dex would hardly ever be missed.
+        # At three sigma beyond the threshold, an excess of one dex is seldom missed.
         measured = (
             self.scaling.one_dex(points) * estimate.sensitivity > self.estimator.release_sigma + 3
         )

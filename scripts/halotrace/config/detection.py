@@ -1,0 +1,38 @@
+"""The settings of the search for an element's lines."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat
+
+from halotrace.config.section import Section
+
+Element = Annotated[str, Field(pattern=r"^[A-Z][a-z]?$")]
+
+
+class TemplateStar(Section):
+    teff: float = Field(ge=3000, le=8000)
+    """Teff (K) of the star for which line strengths are worked out."""
+    logg: float = Field(ge=-1, le=6)
+    """Its log g (dex)."""
+    fe_h: float = Field(ge=-5, le=1)
+    """Its [Fe/H] (dex)."""
+
+
+class Detection(Section):
+    elements: list[Element]
+    """The elements to look for; each needs a label. Empty leaves this stage out."""
+    line_list: str | None
+    """A line list in MOOG's format, in place of the paper's Table 7."""
+    synthetic: dict[Element, str]
+    """For any element, a table of `wavelength` (Angstrom) and normalised `flux` to use instead."""
+    medium: Literal["air", "vacuum"]
+    """Of the wavelengths in those files."""
+    star: TemplateStar
+    resolution: PositiveFloat
+    """The spectra's resolving power."""
+    stars: int = Field(ge=1, le=20_000)
+    """The number of spectra in the mean CCF."""
+    realisations: int = Field(ge=2, le=10_000)
+    """Noise realisations of the mean CCF."""
+    pairs: dict[Element, tuple[int | str, int | str]]
+    """For any element, the two ids of Figure 4. Unset: a matched pair of training stars."""
