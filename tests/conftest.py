@@ -39,3 +39,11 @@ def default_run(tmp_path_factory):
     run = Run(tmp_path_factory.mktemp("default_run"))
     run.snakemake()
     return run
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep tests that share a costly fixture on one worker, when there are several."""
+    for item in items:
+        group = "small_run" if "small_run" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))

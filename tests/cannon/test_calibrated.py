@@ -66,10 +66,15 @@ def test_more_accurate_than_the_plain_cannon_with_errors_that_hold(fits, giants)
     assert (fits[ERRORS].to_numpy() >= fits.filter(like="e_noise_").to_numpy()).all()
 
 
-def test_the_covariance_predicts_how_errors_go_together(fits, giants):
-    signed = (fits[LABELS] - giants[LABELS]) / fits[ERRORS].to_numpy()
-    for a, b in [("Teff", "logg"), ("Teff", "FeH"), ("CaFe", "SiFe")]:
-        assert fits[f"corr_{a}_{b}"].mean() == pytest.approx(signed[a].corr(signed[b]), abs=0.25)
+def test_the_covariance_predicts_how_errors_go_together_on_real_spectra(real_data):
+    data = np.load(real_data / "labelled-spectra/apogee_giants.npz")
+    labels = pd.DataFrame(data["labels"], columns=NAMES)
+    model = train_calibrated(labels[::2], data["flux"][::2], data["flux_error"][::2])
+    fits = model.infer(data["flux"][1::2], data["flux_error"][1::2])
+    errors = fits[[f"e_{name}" for name in NAMES]].to_numpy()
+    signed = (fits[NAMES] - labels[1::2].to_numpy()) / errors
+    for a, b in [("Teff", "logg"), ("Teff", "FeH"), ("logg", "FeH")]:
+        assert fits[f"corr_{a}_{b}"].mean() == pytest.approx(signed[a].corr(signed[b]), abs=0.1)
 
 
 @pytest.mark.parametrize("seeds", [1, pytest.param(5, marks=ACCEPTANCE)])

@@ -50,7 +50,8 @@ def test_every_table_carries_its_provenance(small_run):
     results = small_run.folder / "results"
     for path in results.rglob("*.parquet"):
         about = read_metadata(path)
-        assert about["mock"] is True and about["format"] == 1 and about["version"], path
+        assert about["mock"] is (path.parent.name != "potentials"), path
+        assert about["format"] == 1 and about["version"], path
     about = read_metadata(results / "catalogue/stars.parquet")
     assert about["settings"]["select_training"]["cuts"]["max_ruwe"] == 1.2
     assert about["settings"]["infer_labels"] == {"realisations": 10, "seed": 0}
@@ -80,7 +81,7 @@ def test_an_empty_selection_names_the_cut(small_run, tmp_path):
     run = small_run.copy_to(tmp_path)
     output = run.snakemake("validation", check=False, cuts={"min_rvs_snr": 9999})
     assert "Loosen cuts.min_rvs_snr" in output
-    assert "training_set.parquet" not in run.outputs()
+    assert "training_spectra.parquet" not in run.outputs()
 
 
 def test_real_spectra_get_labels_or_a_flag_from_the_mock_model(small_run, real_data, tmp_path):

@@ -47,7 +47,7 @@ def test_a_shuffled_label_table_with_text_ids_gives_the_apis_labels(tmp_path):
     table.to_csv(tmp_path / "my labels.csv", sep=";", index=False)
     run.snakemake(inputs={"reference": "my labels.csv"}, inference={"shards": 1})
 
-    stars = run.table("catalogue/stars")
+    stars = run.table("cannon/labels")
     assert stars["source_id"].tolist() == survey["source_id"]
     assert stars.loc[7, "flag_cannon"] == stars.loc[7, "flag_fit"] == 1
     saved = load_model(tmp_path / "results/cannon/model.parquet")
