@@ -210,6 +210,14 @@ def test_realisations_use_the_noises_own_correlation(model, giants):
         np.testing.assert_allclose(noise[[f"e_noise_{n}" for n in LABELS[:4]]], repeats, rtol=0.25)
 
 
+def test_pixels_that_no_training_star_covers_are_ignored():
+    labels, flux, error = toy_spectra(200)
+    gapped = flux.copy()
+    gapped[:, :10] = np.nan
+    model = train_calibrated(labels, gapped, error)
+    pd.testing.assert_frame_equal(model.infer(flux, error), model.infer(gapped, error))
+
+
 def test_bad_spectra_units_and_saving(tmp_path):
     labels, flux, error = toy_spectra(300)
     flux[0], flux[1, 3], error[2, 4], flux[2, 4] = np.nan, np.nan, np.inf, 1e30

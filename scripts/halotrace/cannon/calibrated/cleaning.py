@@ -32,7 +32,7 @@ class Cleaned(NamedTuple):
 class Cleaner:
     """The training set's median ``flux`` and relative ``error``, and then, in ``Cleaned``'s units,
     its ``centre``, leading ``components`` and residual ``scatter2``. ``correlation`` is the
-    noise's, from lag 0."""
+    noise's, from lag 0. A ``flux`` of zero marks a pixel that hardly any training star covers."""
 
     flux: Floats
     error: Floats
@@ -51,7 +51,7 @@ class Cleaner:
 
     def _clean(self, flux: Floats, flux_error: Floats) -> Cleaned:
         flux, error = flux.astype(np.float32), flux_error.astype(np.float32) / self.error
-        usable = _usable(flux, error)
+        usable = _usable(flux, error) & (self.flux != 0)
         error, flux = np.where(usable, error, np.inf), np.where(usable, flux, self.flux)
         noise = np.median(error[:, :: 1 + flux.shape[1] // 300], axis=1, keepdims=True)
         trust = np.minimum(1, NOISY * noise / error) ** 2
@@ -85,6 +85,7 @@ def fit_cleaner(flux: Floats, flux_error: Floats) -> Cleaner:
     errors = np.ma.array(flux_error[some], mask=~usable)
     relative = np.ma.median(errors / np.ma.median(errors, axis=1)[:, None], axis=0).filled(1)
     median = np.ma.median(np.ma.array(flux[some], mask=~usable), axis=0).filled(0)
+    median[usable.mean(axis=0) < 0.05] = 0
     if not 0.1 < np.median(median) < 3:
         raise DataError(
             f"The training spectra's median flux is {np.median(median):.3g}. Divide each spectrum "
