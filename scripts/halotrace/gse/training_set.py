@@ -56,7 +56,7 @@ def assign_roles(
         raise DataError(
             f"{members.sum()} of {len(ids)} usable stars are reference members ({origin}), and "
             f"the fit needs {MIN_MEMBERS} members and {2 * MIN_MEMBERS} other stars. Check that "
-            "gse.members uses the sample's ids, or use a larger sample."
+            "gse.members uses the sample's ids. If the sample is too small, set gse.sample to null."
         )
     size = min(comparison_stars, int(np.sum(~members)) // 2)
     comparison = _draw(ids, ~members, size, seed, "gse_comparison")
