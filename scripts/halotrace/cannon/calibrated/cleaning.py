@@ -126,7 +126,9 @@ def principal_components(spectra: Floats, weight: Floats, count: int) -> Floats:
     basis = scaled.T @ start
     for _ in range(3):
         basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
-    return np.asarray((np.linalg.svd(scaled @ basis, full_matrices=False)[2] @ basis.T)[:count])
+    components = (np.linalg.svd(scaled @ basis, full_matrices=False)[2] @ basis.T)[:count]
+    # Rounding can flip a sign, and noise drawn for the features would then be other noise.
+    return np.asarray(components * np.sign(np.sum(components**3, axis=1, keepdims=True)))
 
 
 def _usable(flux: Floats, error: Floats) -> Bools:
