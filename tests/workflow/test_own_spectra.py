@@ -56,7 +56,11 @@ def test_a_shuffled_label_table_with_text_ids_gives_the_apis_labels(tmp_path):
         train_calibrated(labels, training["flux"][rows], training["flux_error"][rows]),
     ):
         fits = model.infer(survey["flux"], survey["flux_error"], 10, source_id=survey["source_id"])
-        pd.testing.assert_frame_equal(stars[fits.columns], fits, rtol=1e-3, atol=1e-5)
+        # Correlations near zero need an absolute tolerance: the workflow stores float32 spectra.
+        correlations = fits.filter(like="corr_")
+        np.testing.assert_allclose(stars[correlations.columns], correlations, atol=1e-3)
+        rest = fits.drop(columns=correlations.columns)
+        pd.testing.assert_frame_equal(stars[rest.columns], rest, rtol=1e-3, atol=1e-5)
 
 
 def test_a_truncated_file(tmp_path):
