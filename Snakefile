@@ -14,10 +14,12 @@ from halotrace.errors import HalotraceError
 from halotrace.workflow.digest import code
 from halotrace.workflow.environment import export_paths
 from halotrace.workflow.plan import MOCK_TABLES, Plan
+from halotrace.workflow.samples import Samples
 
 export_paths(ROOT)
 try:
     plan = Plan(load_config(ROOT / "config" / "config.yaml", config))
+    samples = Samples(plan)
 except HalotraceError as error:
     raise WorkflowError(str(error)) from None
 
@@ -33,6 +35,7 @@ wildcard_constraints:
 
 
 include: "rules/mock.smk"
+include: "rules/downloads.smk"
 include: "rules/inputs.smk"
 include: "rules/selection.smk"
 include: "rules/cannon.smk"
@@ -43,6 +46,7 @@ include: "rules/detection.smk"
 include: "rules/orbits.smk"
 include: "rules/gse.smk"
 include: "rules/gse_figures.smk"
+include: "rules/creek.smk"
 
 
 VALIDATION = [rules.cross_validate.output, rules.plot_validation.output]
@@ -86,11 +90,21 @@ rule gse:
         plan.required("gse", *GSE),
 
 
+RESULTS = [
+    plan.if_possible("cannon", *VALIDATION, *CATALOGUE, rules.check_low_snr.output),
+    plan.if_possible("clusters", rules.check_clusters.output),
+    plan.if_possible("detection", *DETECTION),
+    plan.if_possible("orbits", *ORBITS),
+    plan.if_possible("gse", *GSE),
+    CREEK,
+]
+
+
+include: "rules/report.smk"
+
+
 rule all:
     default_target: True
     input:
-        plan.if_possible("cannon", *VALIDATION, *CATALOGUE, rules.check_low_snr.output),
-        plan.if_possible("clusters", rules.check_clusters.output),
-        plan.if_possible("detection", *DETECTION),
-        plan.if_possible("orbits", *ORBITS),
-        plan.if_possible("gse", *GSE),
+        RESULTS,
+        REPORT,

@@ -10,6 +10,10 @@ inputs:
   astrometry: null
   parent: null
   clusters: null
+  apogee: null
+  gaia_eso: null
+  gaia_eso_astrometry: null
+  gspspec: null
   files_per_job: 50
 
 mock:
@@ -101,3 +105,8 @@ gse:
   ratio_elements: [Ca, Ti, Nd, Zr, Ce, Fe]
   highlighted_ratios: [Ca/Ti, Ti/Ce, Nd/Zr]
   catalogues: {}
+
+preparation: {}
+tables: {}
+halo: {}
+creek: {}

@@ -1,6 +1,6 @@
 rule select_gse_training:
     input:
-        **plan.gse_inputs(),
+        **samples.gse_inputs(),
     output:
         stars="<results>/gse/sample.parquet",
         cuts="<results>/gse/cut_flow.parquet",

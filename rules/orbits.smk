@@ -32,7 +32,7 @@ rule read_sample:
     wildcard_constraints:
         sample=r"(?!cannon\.)\w+",
     input:
-        table=plan.sample_file,
+        table=samples.sample_file,
     output:
         stars="<results>/samples/{sample}.parquet",
         cuts="<results>/samples/cuts/{sample}.parquet",
@@ -46,7 +46,7 @@ rule read_sample:
     resources:
         mem_mb=4000,
     params:
-        settings=plan.sample_settings,
+        settings=samples.sample_settings,
         code=code("read_sample.py"),
     script:
         "../scripts/read_sample.py"
@@ -76,7 +76,7 @@ rule join_astrometry:
 rule compute_orbits:
     input:
         stars="<results>/samples/{sample}.parquet",
-        potential=plan.potential_of_sample,
+        potential=samples.potential_of_sample,
     output:
         orbits="<results>/orbits/shards/{sample}/{shard}.parquet",
     log:
@@ -98,7 +98,7 @@ rule compute_orbits:
 
 rule merge_orbits:
     input:
-        shards=plan.orbit_shards,
+        shards=samples.orbit_shards,
     output:
         orbits="<results>/orbits/{sample}.parquet",
     log:

@@ -2,9 +2,12 @@ from halotrace.workflow.digest import SCRIPTS, dependencies
 
 LAYERS = [
     {"errors", "arrays", "random", "parallel", "compiled", "lazy", "labels", "lines"},
-    {"cannon", "orbits", "selection"},
-    {"catalogue", "detection", "gse"},
-    {"__init__", "config", "tables", "spectra", "surveys", "mock", "figures", "job", "workflow"},
+    {"cannon", "orbits", "selection", "preparation"},
+    {"catalogue", "detection", "gse", "creek"},
+    {
+        *("__init__", "__main__", "cli", "config", "tables", "spectra", "surveys", "archives"),
+        *("mock", "figures", "report", "job", "workflow"),
+    },
 ]
 
 

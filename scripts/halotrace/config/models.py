@@ -4,12 +4,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
+from halotrace.config.creek import Creek, Halo
 from halotrace.config.detection import Detection
 from halotrace.config.dynamics import Gse, Orbits, Sample, SampleName
+from halotrace.config.own_survey import Preparation, Tables
 from halotrace.config.section import Section
 from halotrace.errors import suggest
 
 SURVEY_SAMPLE = "cannon"
+ARCHIVE_SAMPLES = ("apogee", "gaia_eso", "gspspec")
 Files = str | Annotated[list[str], Field(min_length=1)]
 Depth = Annotated[float, Field(ge=0, le=0.2)]
 
@@ -28,7 +31,15 @@ class Inputs(Section):
     parent: str | None
     """The catalogue whose `logg` chooses the giants. Without one, all spectra are labelled."""
     clusters: str | None
-    """Cluster members, as an id and a `cluster` column, for a check of the labels."""
+    """Cluster members: Vasiliev & Baumgardt's `clusters.zip`, or ids with a `cluster` column."""
+    apogee: str | None
+    """APOGEE DR17's allStar, as the sample `apogee`. The mock brings its own."""
+    gaia_eso: str | None
+    """Gaia-ESO DR5.1, as the sample `gaia_eso`. The mock brings its own."""
+    gaia_eso_astrometry: str | None
+    """An export of `gaia_source` around the Gaia-ESO stars, which are matched to it by position."""
+    gspspec: str | None
+    """An export of `gaia_source` with GSP-Spec's parameters, as the sample `gspspec`."""
     files_per_job: int = Field(ge=1)
     """How many files of spectra one job reads."""
 
@@ -148,6 +159,8 @@ class Config(Section):
     seed: NonNegativeInt
     """Seed of the folds and of every random draw in the analysis."""
     inputs: Inputs
+    preparation: Preparation
+    tables: Tables
     mock: Mock
     giants: Giants
     cuts: Cuts
@@ -160,11 +173,16 @@ class Config(Section):
     """Other tables of stars, each under a name. [own-data.md](own-data.md) lists their keys."""
     orbits: Orbits
     gse: Gse
+    halo: Halo
+    creek: Creek
 
     @model_validator(mode="after")
     def _require_known_samples(self) -> Self:
         if SURVEY_SAMPLE in self.samples:
             raise ValueError(f"'{SURVEY_SAMPLE}' names the survey's stars. Rename that sample.")
-        if self.gse.sample not in (known := [SURVEY_SAMPLE, *self.samples]) and self.gse.sample:
+        if (
+            self.gse.sample not in (known := [SURVEY_SAMPLE, *ARCHIVE_SAMPLES, *self.samples])
+            and self.gse.sample
+        ):
             raise ValueError(f"gse.sample is not a sample. {suggest(self.gse.sample, known)}")
         return self
