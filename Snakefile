@@ -13,13 +13,13 @@ from halotrace.config.load import load_config
 from halotrace.errors import HalotraceError
 from halotrace.workflow.digest import code
 from halotrace.workflow.environment import export_paths
-from halotrace.workflow.plan import MOCK_TABLES, Plan
+from halotrace.workflow.plan import MOCK_HALO, MOCK_TABLES, Plan
 from halotrace.workflow.samples import Samples
 
 export_paths(ROOT)
 try:
     plan = Plan(load_config(ROOT / "config" / "config.yaml", config))
-    samples = Samples(plan)
+    samples = Samples(plan, ROOT / "resources")
 except HalotraceError as error:
     raise WorkflowError(str(error)) from None
 
@@ -31,9 +31,11 @@ wildcard_constraints:
     collection="survey|training",
     part=r"\d+",
     shard=r"\d+",
+    seed=r"\d+",
     sample=r"\w+",
 
 
+include: "rules/figures.smk"
 include: "rules/mock.smk"
 include: "rules/downloads.smk"
 include: "rules/inputs.smk"
@@ -46,7 +48,9 @@ include: "rules/detection.smk"
 include: "rules/orbits.smk"
 include: "rules/gse.smk"
 include: "rules/gse_figures.smk"
+include: "rules/halo.smk"
 include: "rules/creek.smk"
+include: "rules/creek_results.smk"
 
 
 VALIDATION = [rules.cross_validate.output, rules.plot_validation.output]
@@ -58,6 +62,7 @@ DETECTION = [
 ]
 ORBITS = [expand(rules.merge_orbits.output, sample=plan.samples())]
 GSE = [rules.build_gse_catalogue.output, rules.plot_gse_chemistry.output, rules.plot_gse_orbits.output]
+CREEK = [expand([*rules.score_recovery.output, *rules.plot_creek.output], sample=plan.searched())]
 
 
 rule validation:
@@ -90,13 +95,18 @@ rule gse:
         plan.required("gse", *GSE),
 
 
+rule creek:
+    input:
+        plan.required("creek", *CREEK),
+
+
 RESULTS = [
     plan.if_possible("cannon", *VALIDATION, *CATALOGUE, rules.check_low_snr.output),
     plan.if_possible("clusters", rules.check_clusters.output),
     plan.if_possible("detection", *DETECTION),
     plan.if_possible("orbits", *ORBITS),
     plan.if_possible("gse", *GSE),
-    CREEK,
+    plan.if_possible("creek", *CREEK),
 ]
 
 

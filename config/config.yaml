@@ -21,6 +21,7 @@ mock:
   stars: 12000
   reference_stars: 7200
   line_depths: {Zr: 0.01, Ce: 0.015, Nd: 0.015}
+  halo_stars: 3600
 
 giants:
   max_logg: 3.5
@@ -108,5 +109,50 @@ gse:
 
 preparation: {}
 tables: {}
-halo: {}
-creek: {}
+
+halo:
+  cuts:
+    apogee:
+      snr: [70, null]
+      Teff: [3500, 6500]
+      logg: [0, 5]
+      starflag: [null, 1]
+      aspcapflag: [null, 256]
+      FeH: [null, -1]
+    gaia_eso: {e_Teff: [null, 90], e_logg: [null, 0.18], e_MgFe: [null, 0.3], FeH: [null, -0.8]}
+    gspspec: {}
+    cannon: {flag_cannon: [null, 1]}
+  match_arcsec: 1
+  solar_scale: null
+  min_speed: {apogee: 220, gaia_eso: 220, gspspec: 180, cannon: 180}
+  abundances:
+    apogee: [FeH, MgFe, SiFe, AlphaM]
+    gaia_eso: [FeH, MgFe, CrFe]
+    gspspec: [MH, AlphaFe]
+  max_abundance_error: 0.3
+  require_all_abundances: false
+  min_membership: 0.5
+  min_cluster_stars: 10
+  streams: null
+  boxes: null
+  mg_line: [-0.2, 0]
+
+creek:
+  samples: null
+  recipe: creek
+  train_on: {gspspec: simulated, cannon: simulated}
+  seeds: 1
+  folds: 3
+  null_catalogues: 7
+  siamese: {layers: [32, 64, 128], steps: 300}
+  links: {per_star: 15, threshold: null}
+  autoencoder:
+    layers: [64, 32, 5]
+    epochs: 150
+    learning_rate: 0.01
+    link_loss: 1
+    attention: false
+    clustering_loss: 0
+    centres: 40
+  optics: {min_samples: 7, xi: 0.001, xi_of: {}}
+  compare: {}

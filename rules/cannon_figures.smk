@@ -3,21 +3,9 @@ rule plot_validation:
         training="<results>/cannon/training_set.parquet",
         stars="<results>/cannon/out_of_fold.parquet",
     output:
-        kiel=report(
-            "<results>/figures/kiel_diagram.png",
-            caption="captions/kiel_diagram.rst",
-            category="The Cannon",
-        ),
-        one_to_one=report(
-            "<results>/figures/one_to_one.png",
-            caption="captions/one_to_one.rst",
-            category="The Cannon",
-        ),
-        residuals=report(
-            "<results>/figures/residuals.png",
-            caption="captions/residuals.rst",
-            category="The Cannon",
-        ),
+        **figure("kiel", "kiel_diagram", "The Cannon"),
+        **figure("one_to_one", "one_to_one", "The Cannon"),
+        **figure("residuals", "residuals", "The Cannon"),
     log:
         "<results>/logs/plot_validation.log",
     benchmark:
@@ -39,11 +27,7 @@ rule plot_coefficients:
         spectra="<results>/cannon/training_spectra.parquet",
         lines=[NEUTRON_CAPTURE_LINES, STRONG_LINES],
     output:
-        figure=report(
-            "<results>/figures/coefficients.png",
-            caption="captions/coefficients.rst",
-            category="The Cannon",
-        ),
+        **figure("figure", "coefficients", "The Cannon"),
     log:
         "<results>/logs/plot_coefficients.log",
     benchmark:
@@ -65,16 +49,8 @@ rule plot_errors:
         labels="<results>/cannon/labels.parquet",
         curves="<results>/cannon/error_curves.parquet",
     output:
-        chi_square=report(
-            "<results>/figures/chi_square.png",
-            caption="captions/chi_square.rst",
-            category="The Cannon",
-        ),
-        errors=report(
-            "<results>/figures/errors_against_snr.png",
-            caption="captions/errors_against_snr.rst",
-            category="The Cannon",
-        ),
+        **figure("chi_square", "chi_square", "The Cannon"),
+        **figure("errors", "errors_against_snr", "The Cannon"),
     log:
         "<results>/logs/plot_errors.log",
     benchmark:

@@ -35,6 +35,7 @@ rule check_clusters:
     resources:
         mem_mb=3000,
     params:
+        settings=plan.settings("halo.min_membership"),
         code=code("check_clusters.py"),
     script:
         "../scripts/check_clusters.py"

@@ -88,11 +88,7 @@ rule plot_ccf:
         ccf="<results>/detection/ccf.parquet",
         significance="<results>/detection/significance.parquet",
     output:
-        figure=report(
-            "<results>/figures/ccf.png",
-            caption="captions/ccf.rst",
-            category="Detection",
-        ),
+        **figure("figure", "ccf", "Detection"),
     log:
         "<results>/logs/plot_ccf.log",
     benchmark:
@@ -117,11 +113,7 @@ rule plot_pair:
         stores=plan.stores("survey"),
         lines="<results>/detection/lines.parquet",
     output:
-        figure=report(
-            "<results>/figures/pair_{element}.png",
-            caption="captions/pair.rst",
-            category="Detection",
-        ),
+        **figure("figure", "pair", "Detection", "pair_{element}"),
     log:
         "<results>/logs/plot_pair/{element}.log",
     benchmark:

@@ -6,31 +6,11 @@ rule plot_gse_chemistry:
         ratios="<results>/gse/ratios.parquet",
         others="<results>/gse/other_samples.parquet",
     output:
-        posterior=report(
-            "<results>/figures/gse_posterior.png",
-            caption="captions/gse_posterior.rst",
-            category="GSE",
-        ),
-        highlighted=report(
-            "<results>/figures/gse_ratios.png",
-            caption="captions/gse_ratios.rst",
-            category="GSE",
-        ),
-        densities=report(
-            "<results>/figures/gse_ratio_densities.png",
-            caption="captions/gse_ratio_densities.rst",
-            category="GSE",
-        ),
-        abundances=report(
-            "<results>/figures/gse_abundances.png",
-            caption="captions/gse_abundances.rst",
-            category="GSE",
-        ),
-        all_ratios=report(
-            "<results>/figures/gse_all_ratios.png",
-            caption="captions/gse_all_ratios.rst",
-            category="GSE",
-        ),
+        **figure("posterior", "gse_posterior", "GSE"),
+        **figure("highlighted", "gse_ratios", "GSE"),
+        **figure("densities", "gse_ratio_densities", "GSE"),
+        **figure("abundances", "gse_abundances", "GSE"),
+        **figure("all_ratios", "gse_all_ratios", "GSE"),
     log:
         "<results>/logs/plot_gse_chemistry.log",
     benchmark:
@@ -52,16 +32,8 @@ rule plot_gse_orbits:
         purity="<results>/gse/purity.parquet",
         completeness="<results>/gse/completeness.parquet",
     output:
-        orbits=report(
-            "<results>/figures/gse_orbits.png",
-            caption="captions/gse_orbits.rst",
-            category="GSE",
-        ),
-        purity=report(
-            "<results>/figures/gse_purity.png",
-            caption="captions/gse_purity.rst",
-            category="GSE",
-        ),
+        **figure("orbits", "gse_orbits", "GSE"),
+        **figure("purity", "gse_purity", "GSE"),
     log:
         "<results>/logs/plot_gse_orbits.log",
     benchmark:

@@ -60,3 +60,24 @@ rule mock_spectra:
         code=code("mock_spectra.py"),
     script:
         "../scripts/mock_spectra.py"
+
+
+rule mock_halo:
+    output:
+        **MOCK_HALO,
+        truth="<results>/mock/halo/truth.parquet",
+    log:
+        "<results>/logs/mock_halo.log",
+    benchmark:
+        "<results>/benchmarks/mock_halo.tsv"
+    conda:
+        "../envs/halotrace.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        settings=plan.settings("mock.halo_stars", "mock.seed"),
+        mock=True,
+        code=code("mock_halo.py"),
+    script:
+        "../scripts/mock_halo.py"

@@ -32,7 +32,7 @@ rule read_sample:
     wildcard_constraints:
         sample=r"(?!cannon\.)\w+",
     input:
-        table=samples.sample_file,
+        unpack(samples.sources),
     output:
         stars="<results>/samples/{sample}.parquet",
         cuts="<results>/samples/cuts/{sample}.parquet",
@@ -46,7 +46,8 @@ rule read_sample:
     resources:
         mem_mb=4000,
     params:
-        settings=samples.sample_settings,
+        settings=samples.reading,
+        mock=samples.is_mock,
         code=code("read_sample.py"),
     script:
         "../scripts/read_sample.py"
@@ -76,7 +77,7 @@ rule join_astrometry:
 rule compute_orbits:
     input:
         stars="<results>/samples/{sample}.parquet",
-        potential=samples.potential_of_sample,
+        potential=samples.potential,
     output:
         orbits="<results>/orbits/shards/{sample}/{shard}.parquet",
     log:

@@ -2,17 +2,15 @@
 
 from halotrace.cannon.clusters import cluster_scatter
 from halotrace.job import Job, log, run_job
-from halotrace.surveys.mapped import read_mapped
+from halotrace.surveys.members import read_clusters
 
 
 def main(job: Job) -> None:
-    members = read_mapped(
-        job.path("members"), id=None, columns={}, text_columns={"cluster": "cluster"}
-    )
+    members = read_clusters(job.path("members"), **job.settings)
     stars = (
         job.read("labels")
         .query("flag_cannon == 0")
-        .merge(members.drop_duplicates(), on="source_id")
+        .merge(members.drop_duplicates("source_id"), on="source_id")
     )
     table = cluster_scatter(stars, job.metadata("labels")["labels"])
     log.info(

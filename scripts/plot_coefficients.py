@@ -2,7 +2,7 @@
 
 from halotrace.arrays import unflatten
 from halotrace.cannon.flux_model import FluxModel
-from halotrace.figures.canvas import save_figure
+from halotrace.figures.canvas import save_figures
 from halotrace.figures.coefficients import linear_coefficients
 from halotrace.job import Job, run_job
 from halotrace.random import stream
@@ -16,7 +16,7 @@ def main(job: Job) -> None:
     example = stream(job.settings["seed"], "example").choice(read_store(job.path("spectra")).flux)
     lines = known_lines(job.inputs["lines"])
     figure = linear_coefficients(model, example, lines)
-    save_figure(figure, job.output["figure"], mock=job.provenance["mock"])
+    save_figures({"figure": figure}, job.output, mock=job.provenance["mock"])
 
 
 if __name__ == "__main__":

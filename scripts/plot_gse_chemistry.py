@@ -1,7 +1,7 @@
 """Draw Figures 6 to 9 and 14."""
 
 from halotrace.figures import gse_chemistry as draw
-from halotrace.figures.canvas import save_figure
+from halotrace.figures.canvas import save_figures
 from halotrace.gse.samples import chemical_samples, comparison_samples
 from halotrace.job import Job, run_job
 
@@ -19,8 +19,7 @@ def main(job: Job) -> None:
         ),
         "all_ratios": draw.ratio_corner(samples, about["ratios"]),
     }
-    for name, figure in figures.items():
-        save_figure(figure, job.output[name], mock=job.provenance["mock"])
+    save_figures(figures, job.output, mock=job.provenance["mock"])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from halotrace.detection.pairs import find_pair, given_pair, parameters
 from halotrace.detection.search import label_of
-from halotrace.figures.canvas import save_figure
+from halotrace.figures.canvas import save_figures
 from halotrace.figures.detection import pair_of_stars
 from halotrace.job import Job, log, run_job
 from halotrace.selection.cut_flow import look_up
@@ -21,7 +21,7 @@ def main(job: Job) -> None:
     shown, lines = [*parameters(names), name], job.read("lines")
     log.info("%s", stars[["source_id", "snr", *shown]].to_string(index=False))
     figure = pair_of_stars(stars, spectra, lines[lines["species"] == element], shown)
-    save_figure(figure, job.output["figure"], mock=job.provenance["mock"])
+    save_figures({"figure": figure}, job.output, mock=job.provenance["mock"])
 
 
 if __name__ == "__main__":

@@ -1,16 +1,30 @@
-"""Read a user's table of stars, and apply its cuts."""
+"""Read a survey's table of stars, or a user's, and apply its cuts."""
 
 from halotrace.job import Job, log, run_job
-from halotrace.selection.ranges import select_in_ranges
-from halotrace.surveys.gaia import UNITS
+from halotrace.selection.cut_flow import CutFlow
+from halotrace.selection.positions import GAIA_DR3_EPOCH
+from halotrace.selection.ranges import keep_in_ranges
+from halotrace.surveys.apogee import select_apogee
+from halotrace.surveys.gaia import UNITS, read_astrometry
+from halotrace.surveys.gaia_eso import read_gaia_eso, read_solar_scale, select_gaia_eso
+from halotrace.surveys.gspspec import select_gspspec
 from halotrace.surveys.mapped import read_mapped
 
 
 def main(job: Job) -> None:
-    settings = job.settings
-    ranges = settings.pop("cuts")
-    stars = read_mapped(job.path("table"), **settings)
-    flow = select_in_ranges(stars, ranges, sample=job.wildcards["sample"])
+    settings, name, path = job.settings, job.wildcards["sample"], job.path("table")
+    ranges, survey = settings.pop("cuts"), settings.pop("survey", None)
+    if survey == "gaia_eso":
+        stars = read_gaia_eso(path, read_solar_scale(job.path("solar")))
+        gaia = read_astrometry(job.path("gaia"))
+        flow = select_gaia_eso(
+            stars, gaia, arcsec=settings["match_arcsec"], gaia_epoch=GAIA_DR3_EPOCH
+        )
+    elif survey:
+        flow = {"apogee": select_apogee, "gspspec": select_gspspec}[survey](path)
+    else:
+        flow = CutFlow(read_mapped(path, **settings), sample=name, start="rows with an id")
+    keep_in_ranges(flow, ranges, f"halo.cuts.{name}" if survey else f"samples.{name}.cuts")
     log.info("%s", flow.table().to_string(index=False))
     job.write("stars", flow.stars, UNITS)
     job.write("cuts", flow.table())

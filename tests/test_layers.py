@@ -1,7 +1,7 @@
 from halotrace.workflow.digest import SCRIPTS, dependencies
 
 LAYERS = [
-    {"errors", "arrays", "random", "parallel", "compiled", "lazy", "labels", "lines"},
+    {"errors", "arrays", "random", "parallel", "compiled", "lazy", "labels", "lines", "pixels"},
     {"cannon", "orbits", "selection", "preparation"},
     {"catalogue", "detection", "gse", "creek"},
     {

@@ -8,3 +8,6 @@ gse:
   sample: halo
   members_where: {substructure: GES}
   ratio_elements: [Mg, Al, Si, Ni, Fe]
+
+creek:
+  samples: []

@@ -24,11 +24,31 @@ samples:
       Teff: TEFF
       logg: LOGG
       FeH: FE_H
+      e_FeH: FE_H_ERR
+      MH: M_H
+      e_MH: M_H_ERR
+      AlphaM: ALPHA_M
+      e_AlphaM: ALPHA_M_ERR
+      CFe: C_FE
+      e_CFe: C_FE_ERR
+      NFe: N_FE
+      e_NFe: N_FE_ERR
+      OFe: O_FE
+      e_OFe: O_FE_ERR
       MgFe: MG_FE
+      e_MgFe: MG_FE_ERR
       AlFe: AL_FE
+      e_AlFe: AL_FE_ERR
       SiFe: SI_FE
+      e_SiFe: SI_FE_ERR
       CaFe: CA_FE
+      e_CaFe: CA_FE_ERR
+      TiFe: TI_FE
+      e_TiFe: TI_FE_ERR
       NiFe: NI_FE
+      e_NiFe: NI_FE_ERR
+      CeFe: CE_FE
+      e_CeFe: CE_FE_ERR
     text_columns:
       cluster: cluster
       substructure: substructure
@@ -36,3 +56,14 @@ samples:
       snr: [70, null]
       Teff: [3500, 6500]
       FeH: [null, -1]
+
+halo:
+  abundances:
+    halo: [FeH, MgFe, SiFe, AlphaM]
+
+creek:
+  seeds: 5
+  null_catalogues: 19
+
+gse:
+  features: [MgFe, AlFe, SiFe, CaFe, NiFe]

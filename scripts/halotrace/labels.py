@@ -24,6 +24,10 @@ class Label:
     unit: str
     element: str = ""
 
+    @property
+    def shapes_all_lines(self) -> bool:
+        return self.quantity in ("Teff", "logg", "metallicity")
+
 
 _PARAMETERS = {
     "teff": Label("Teff", "Teff", "K"),
@@ -49,6 +53,12 @@ def describe_label(name: str) -> Label:
         over, under = (part.capitalize() for part in ratio.groups() if part)
         return Label("abundance", f"[{over}/{under}]", "dex", over)
     return Label("", name, "")
+
+
+def chemical_labels(names: Iterable[object]) -> list[str]:
+    """Those of ``names`` that hold a metallicity or an abundance ratio."""
+    chemical = ("metallicity", "abundance")
+    return [str(name) for name in names if describe_label(str(name)).quantity in chemical]
 
 
 def find_label(names: Iterable[str], quantity: str) -> str | None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halotrace.cannon.neighbours import mean_neighbour_distance
-from halotrace.labels import describe_label, find_label, plain_column
+from halotrace.labels import chemical_labels, find_label, plain_column
 
 
 def flag_labels(
@@ -43,7 +43,6 @@ def label_spaces(names: Sequence[str]) -> dict[str, list[str]]:
     found = (find_label(names, quantity) for quantity in ("Teff", "logg", "vsini", "metallicity"))
     parameters = [name for name in found if name]
     spaces = {"cannon": list(names)}
-    for name in names:
-        if describe_label(name).quantity in ("metallicity", "abundance"):
-            spaces[name] = list(dict.fromkeys([*parameters, name]))
+    for name in chemical_labels(names):
+        spaces[name] = list(dict.fromkeys([*parameters, name]))
     return spaces

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from halotrace.arrays import Floats, Ints
+from halotrace.pixels import usable_pixels
 
 
 def ridge_out_of_fold(labels: Floats, flux: Floats, flux_error: Floats, folds: Ints) -> Floats:
@@ -13,9 +14,7 @@ def ridge_out_of_fold(labels: Floats, flux: Floats, flux_error: Floats, folds: I
     Each label's penalty is chosen by leave-one-out error over all stars, which slightly favours
     this baseline. One decomposition then gives every fold's exact refit.
     """
-    masked: Any = np.ma.array(
-        flux, mask=~(np.isfinite(flux) & (flux_error > 0) & (flux_error < np.inf)), dtype=float
-    )
+    masked: Any = np.ma.array(flux, mask=~usable_pixels(flux, flux_error), dtype=float)
     pixels = (masked - masked.mean(axis=0)).filled(0)
     wide = pixels.shape[1] > len(pixels)
     power, vectors = np.linalg.eigh(pixels @ pixels.T if wide else pixels.T @ pixels)

@@ -4,11 +4,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, StrictFloat, model_validator
 
-from halotrace.config.section import Section
+from halotrace.config.section import NoneOrSeveral, Section
 from halotrace.errors import suggest
 
 PotentialName = Literal["MWPotential2014", "McMillan17"]
 SampleName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
+Ranges = dict[str, tuple[float | None, float | None]]
 
 
 class Sample(Section):
@@ -20,7 +21,7 @@ class Sample(Section):
     """Our name for each column of numbers, and the table's name or one value for all stars."""
     text_columns: dict[str, str] = Field(default_factory=dict)
     """The same for columns of text, such as `cluster`."""
-    cuts: dict[str, tuple[float | None, float | None]] = Field(default_factory=dict)
+    cuts: Ranges = Field(default_factory=dict)
     """For any of `columns`, the lower and upper limit, themselves excluded."""
     potential: PotentialName = "McMillan17"
     """The potential of this sample's orbits."""
@@ -62,7 +63,7 @@ class Orbits(Section):
     """`flag_ruwe` is set above this."""
     max_distance_error: PositiveFloat
     """`flag_distance` is set above this fractional error."""
-    realisations: int = Field(ge=0, le=10_000)
+    realisations: NoneOrSeveral
     """Monte Carlo draws per star for `e_<column>`: 0, or at least 2. Each costs an orbit."""
     shards: int = Field(ge=1, le=100_000)
     """The number of orbit jobs for each sample."""

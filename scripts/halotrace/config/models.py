@@ -8,10 +8,11 @@ from halotrace.config.creek import Creek, Halo
 from halotrace.config.detection import Detection
 from halotrace.config.dynamics import Gse, Orbits, Sample, SampleName
 from halotrace.config.own_survey import Preparation, Tables
-from halotrace.config.section import Section
+from halotrace.config.section import NoneOrSeveral, Section
 from halotrace.errors import suggest
 
 SURVEY_SAMPLE = "cannon"
+SIMULATED = "simulated"
 ARCHIVE_SAMPLES = ("apogee", "gaia_eso", "gspspec")
 Files = str | Annotated[list[str], Field(min_length=1)]
 Depth = Annotated[float, Field(ge=0, le=0.2)]
@@ -47,6 +48,8 @@ class Inputs(Section):
     def _require_reference(self) -> Self:
         if self.reference is None and (self.training_spectra or self.spectra) not in ("mock", None):
             raise ValueError("set reference to the training labels that go with your spectra.")
+        if self.gaia_eso and not self.gaia_eso_astrometry:
+            raise ValueError("Gaia-ESO has no astrometry of its own. Set gaia_eso_astrometry.")
         return self
 
 
@@ -67,6 +70,8 @@ class Mock(Section):
     reference_stars: int = Field(ge=1)
     """How many of them have GALAH labels, before any cut."""
     line_depths: LineDepths
+    halo_stars: int = Field(ge=1000, le=1_000_000)
+    """The field stars of the halo that APOGEE and Gaia-ESO see, before any cut."""
 
 
 class Giants(Section):
@@ -136,16 +141,10 @@ class Validation(Section):
 
 
 class Inference(Section):
-    realisations: int = Field(ge=0, le=10_000)
+    realisations: NoneOrSeveral
     """Noise realisations per star (equation 8): 0, or at least 2."""
     shards: int = Field(ge=1, le=100_000)
     """The number of inference jobs, each on one core."""
-
-    @model_validator(mode="after")
-    def _require_a_spread(self) -> Self:
-        if self.realisations == 1:
-            raise ValueError("one realisation has no scatter. Set realisations to 0, or 2 or more.")
-        return self
 
 
 class Flags(Section):
@@ -178,6 +177,9 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _require_known_samples(self) -> Self:
+        for name in self.samples.keys() & ARCHIVE_SAMPLES:
+            if getattr(self.inputs, name):
+                raise ValueError(f"inputs.{name} is the sample '{name}'. Rename your own one.")
         if SURVEY_SAMPLE in self.samples:
             raise ValueError(f"'{SURVEY_SAMPLE}' names the survey's stars. Rename that sample.")
         if (

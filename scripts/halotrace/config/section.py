@@ -1,10 +1,19 @@
 """The base of every group of settings."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from halotrace.errors import suggest
+
+
+def _not_one(count: int) -> int:
+    if count == 1:
+        raise ValueError("one is too few. Use 0, or 2 or more.")
+    return count
+
+
+NoneOrSeveral = Annotated[int, Field(ge=0, le=10_000), AfterValidator(_not_one)]
 
 
 class Section(BaseModel):

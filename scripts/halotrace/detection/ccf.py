@@ -5,6 +5,7 @@ import pandas as pd
 
 from halotrace.arrays import Floats
 from halotrace.detection.templates import Template
+from halotrace.pixels import usable_pixels
 
 VELOCITIES_KMS = np.arange(-50.0, 51.0)
 MASK_KMS = 10.0
@@ -20,7 +21,7 @@ def choose_stars(labels: pd.DataFrame, count: int, rng: np.random.Generator) -> 
 
 def fill_gaps(flux: Floats, flux_error: Floats) -> tuple[Floats, Floats]:
     """Missing pixels take the other stars' mean, with no error."""
-    usable = np.isfinite(flux) & (flux_error > 0) & (flux_error < np.inf)
+    usable = usable_pixels(flux, flux_error)
     count = usable.sum(axis=0)
     mean = np.where(count, np.where(usable, flux, 0).sum(axis=0) / np.maximum(count, 1), 1)
     return np.where(usable, flux, mean.astype(flux.dtype)), np.where(usable, flux_error, 0)

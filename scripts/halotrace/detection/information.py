@@ -10,7 +10,7 @@ from halotrace.cannon.calibrated.cleaning import Cleaned, fit_cleaner
 from halotrace.cannon.calibrated.estimator import fit_estimator
 from halotrace.cannon.calibrated.scaling import fit_scaling
 from halotrace.detection.trends import other_label_terms
-from halotrace.labels import describe_label
+from halotrace.labels import chemical_labels, describe_label
 from halotrace.lines import instrument_sigma
 from halotrace.parallel import map_threads
 
@@ -37,13 +37,12 @@ def information_table(
     """A row per abundance, from out-of-fold fits and the stars' wavelengths, flux and errors."""
     wavelength, *observed = spectra
     masks = {}
-    for name in names:
-        if (label := describe_label(name)).quantity in ("metallicity", "abundance"):
-            masks[name] = np.zeros(len(wavelength), dtype=bool)
-            for centre in lines["wavelength"][lines["element"] == label.element]:
-                masks[name] |= np.abs(wavelength - centre) < MASK_SIGMA * instrument_sigma(
-                    centre, resolution
-                )
+    for name in chemical_labels(names):
+        masks[name] = np.zeros(len(wavelength), dtype=bool)
+        for centre in lines["wavelength"][lines["element"] == describe_label(name).element]:
+            masks[name] |= np.abs(wavelength - centre) < MASK_SIGMA * instrument_sigma(
+                centre, resolution
+            )
     listed = [name for name, mask in masks.items() if 0 < mask.mean() < 0.9]
     refits = {}
     if listed and len(reference) >= MIN_STARS_TO_MASK:

@@ -13,6 +13,6 @@ def other_label_terms(labels: pd.DataFrame, names: Sequence[str], name: str) -> 
     """A constant, the other labels in their order, then the stellar parameters' products."""
     others = [other for other in names if other != name]
     scaled = (labels[others] - labels[others].mean()) / labels[others].std()
-    main = [n for n in others if describe_label(n).quantity in ("Teff", "logg", "metallicity")]
+    main = [n for n in others if describe_label(n).shapes_all_lines]
     products = [scaled[a] * scaled[b] for index, a in enumerate(main) for b in main[index:]]
     return np.column_stack([np.ones(len(labels)), scaled, *products]).astype(float)

@@ -1,16 +1,21 @@
 """What all figures share: colours, panel grids, axis titles and the mock's mark."""
 
+from collections.abc import Mapping
 from math import ceil
+from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from halotrace.arrays import Floats
 from halotrace.labels import describe_label
-from halotrace.tables.files import PathLike, writing
+from halotrace.tables.files import writing
 
 # From Okabe and Ito's palette, which all common kinds of colour vision can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7"
@@ -69,9 +74,19 @@ def note(axes: Axes, text: str, *, right: bool = False) -> None:
     axes.text(x, 0.97, text, transform=axes.transAxes, ha=align, va="top", size=8, bbox=box)
 
 
-def save_figure(figure: Figure, path: PathLike, *, mock: bool) -> None:
-    if mock:
-        top = 1 - 0.08 / figure.get_figheight()
-        figure.text(0.5, top, "MOCK DATA", ha="center", va="top", color=VERMILION, weight="bold")
-    with writing(path) as scratch:
-        figure.savefig(scratch, dpi=130, pil_kwargs={"compress_level": 3})
+def save_figures(figures: Mapping[str, Figure], paths: Mapping[str, str], *, mock: bool) -> None:
+    """Write each figure to the path of its name, and as a PDF beside that."""
+    for name, figure in figures.items():
+        # matplotlib writes the ticks of a log axis as mathematics, which is turned off.
+        for axis in figure.findobj(Axis):
+            if axis.get_scale() == "log" and axis.get_ticklocs().size:
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
+        if mock:
+            top = 1 - 0.08 / figure.get_figheight()
+            style: dict[str, Any] = {"ha": "center", "va": "top", "weight": "bold"}
+            figure.text(0.5, top, "MOCK DATA", color=VERMILION, **style)
+        with writing(paths[name]) as scratch:
+            figure.savefig(scratch, dpi=110, pil_kwargs={"compress_level": 4})
+        with writing(Path(paths[name]).with_suffix(".pdf")) as scratch:
+            figure.savefig(scratch, dpi=200, metadata={"CreationDate": None})

@@ -34,5 +34,11 @@ def compute_orbits(
     ``max_distance_error`` and ``realisations``. Realisations give ``e_<column>``, and need
     ``pmra_error``, ``pmdec_error``, ``radial_velocity_error`` and the distance's error.
     """
+    return orbits_of(stars, galaxy_model(potential, frame, engine, gyr), **options)
+
+
+def galaxy_model(
+    potential: str, frame: Galactocentric | None = None, engine: str = "galpy", gyr: float = 10.0
+) -> Galaxy:
     frame = solar_frame(**milky_way(potential).sun) if frame is None else frame
-    return orbits_of(stars, Galaxy(tabulate(potential), frame, engine, gyr), **options)
+    return Galaxy(tabulate(potential), frame, engine, gyr)

@@ -10,12 +10,13 @@ from typing import Any
 
 import astropy.units as u
 import numpy as np
-from astropy.coordinates import ICRS, CartesianDifferential, Galactocentric
+from astropy.coordinates import ICRS, CartesianDifferential, CartesianRepresentation, Galactocentric
 
 from halotrace.arrays import Floats
 from halotrace.errors import ConfigError, suggest
 
 _KMS = u.km / u.s
+_MIRROR = np.array([-1, 1, 1, -1, 1, 1])
 SOLAR_MOTION_KMS = (11.1, 12.24, 7.25)
 
 
@@ -73,4 +74,19 @@ def to_galactocentric(sky: Floats, frame: Galactocentric) -> Floats:
         radial_velocity=velocity * _KMS,
     ).transform_to(frame)
     position, motion = stars.cartesian.xyz.to_value(u.kpc), stars.velocity.d_xyz.to_value(_KMS)
-    return np.asarray(np.vstack([position, motion]).T * [-1, 1, 1, -1, 1, 1])
+    return np.asarray(np.vstack([position, motion]).T * _MIRROR)
+
+
+def to_sky(states: Floats, frame: Galactocentric) -> Floats:
+    """The inverse of ``to_galactocentric``."""
+    flipped = (states * _MIRROR).T
+    motion = CartesianDifferential(flipped[3:] * _KMS)
+    place = CartesianRepresentation(flipped[:3] * u.kpc, differentials=motion)
+    sky = frame.realize_frame(place).transform_to(ICRS())
+    return np.column_stack(
+        [
+            *(sky.ra.deg, sky.dec.deg, sky.distance.to_value(u.kpc)),
+            *(along.to_value(u.mas / u.yr) for along in (sky.pm_ra_cosdec, sky.pm_dec)),
+            sky.radial_velocity.to_value(_KMS),
+        ]
+    )

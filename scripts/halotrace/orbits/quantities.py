@@ -37,7 +37,7 @@ class Galaxy:
         if known.any():
             states[known] = to_galactocentric(sky[known], self.frame)
         with np.errstate(invalid="ignore", divide="ignore"):
-            table = self._instantaneous(states)
+            table = self.instantaneous(states)
         energy = table["E"].to_numpy()
         bound = energy < self.potential(np.array(MAX_RADIUS_KPC), np.array(0.0))
         found = np.full((len(sky), 5), np.nan)
@@ -54,7 +54,8 @@ class Galaxy:
             Jr=jr, Jz=jz, peri=peri, apo=apo, ecc=ecc, zmax=zmax, flag_orbit=flag.astype(np.int8)
         )
 
-    def _instantaneous(self, states: Floats) -> pd.DataFrame:
+    def instantaneous(self, states: Floats) -> pd.DataFrame:
+        """What needs neither actions nor an orbit, for rows of x, y, z, vx, vy and vz."""
         x, y, z, vx, vy, vz = states.T
         lx, ly, lz = np.cross(states[:, :3], states[:, 3:]).T
         radius = np.hypot(x, y)

@@ -66,28 +66,29 @@ def orbits_of(
 
 
 def draw_sky(stars: pd.DataFrame, count: int, seed: int) -> Floats:
-    """(stars, count, 6) draws of ``SKY``, which depend on the seed and each ``source_id``.
-
-    Log distance is normal on either side of the median, with the widths of its percentiles.
-    """
+    """(stars, count, 6) draws of ``SKY``, which depend on the seed and each ``source_id``."""
     ids = stars.get("source_id", stars.index)
     far, along, across, speed = np.stack(
         [stream(seed, "orbit_errors", star).standard_normal((4, count)) for star in ids], axis=1
     )
-    columns = [*SKY, *_ERRORS, "distance_lo", "distance_hi", "pmra_pmdec_corr"]
-    ra, dec, distance, pmra, pmdec, velocity, *errors, low, high, tie = _values(stars, columns).T[
-        ..., None
-    ]
+    columns = [*SKY, *_ERRORS, "pmra_pmdec_corr"]
+    ra, dec, _, pmra, pmdec, velocity, *errors, tie = _values(stars, columns).T[..., None]
     tie = np.nan_to_num(tie)
     draws = np.broadcast_arrays(
         ra,
         dec,
-        distance * (np.where(far > 0, high, low) / distance) ** np.abs(far),
+        distances_at(stars, far),
         pmra + errors[0] * along,
         pmdec + errors[1] * (tie * along + np.sqrt(1 - tie**2) * across),
         velocity + errors[2] * speed,
     )
     return np.stack(draws, axis=-1)
+
+
+def distances_at(stars: pd.DataFrame, deviates: Floats) -> Floats:
+    """Log distance is normal on either side of the median, with the widths of its percentiles."""
+    median, low, high = _values(stars, ["distance", "distance_lo", "distance_hi"]).T[..., None]
+    return np.asarray(median * (np.where(deviates > 0, high, low) / median) ** np.abs(deviates))
 
 
 def _values(stars: pd.DataFrame, names: list[str]) -> Floats:

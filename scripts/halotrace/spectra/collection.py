@@ -7,6 +7,7 @@ import numpy as np
 
 from halotrace.arrays import Bools, Floats, Ids, Ints
 from halotrace.errors import DataError
+from halotrace.pixels import usable_pixels
 
 GRID_TOLERANCE = 0.02
 """The share of a pixel by which two grids may differ and still be the same."""
@@ -41,7 +42,7 @@ class Spectra:
         """The median of flux over error, as Gaia defines it; NaN without a usable pixel."""
         with np.errstate(all="ignore"):
             ratio = self.flux / self.flux_error
-        usable = np.isfinite(ratio) & (self.flux_error > 0) & (self.flux_error < np.inf)
+        usable = usable_pixels(ratio, self.flux_error)
         # Sorting puts NaN last, and is several times faster than nanmedian.
         ordered = np.sort(np.where(usable, ratio, np.nan), axis=1)
         count = usable.sum(axis=1, keepdims=True)

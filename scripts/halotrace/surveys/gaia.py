@@ -23,7 +23,11 @@ def read_astrometry(path: PathLike) -> pd.DataFrame:
     """An export of ``gaia_source``: the columns of ``UNITS`` that it has, one row per star."""
     with reading(path):
         table = open_table(Source(str(path)))
-        return _read_stars(table, {n: n for n in UNITS if n in REQUIRED or table.find(n)})
+        return _read_stars(table, astrometry_columns(table))
+
+
+def astrometry_columns(table: UserTable) -> dict[str, str]:
+    return {name: name for name in UNITS if name in REQUIRED or table.find(name)}
 
 
 def read_parent(path: PathLike) -> pd.DataFrame:

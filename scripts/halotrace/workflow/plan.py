@@ -6,8 +6,9 @@ from itertools import pairwise
 from math import ceil
 from typing import Any
 
-from halotrace.config.models import SURVEY_SAMPLE, Config
+from halotrace.config.models import ARCHIVE_SAMPLES, SURVEY_SAMPLE, Config
 from halotrace.errors import ConfigError
+from halotrace.labels import chemical_labels
 from halotrace.tables.formats import find_spectra_files
 
 MOCK_STARS_PER_FILE = 3000
@@ -17,6 +18,14 @@ MOCK_TABLES = {
     "astrometry": "<results>/mock/gaia_source.fits",
     "parent": "<results>/mock/parent.csv",
 }
+MOCK_HALO = {
+    "apogee": "<results>/mock/halo/allStar.fits",
+    "gaia_eso": "<results>/mock/halo/gaia_eso.fits",
+    "gaia": "<results>/mock/halo/gaia_source.fits",
+    "clusters": "<results>/mock/halo/clusters.zip",
+    "streams": "<results>/mock/halo/streams.csv",
+}
+_MOCKED = MOCK_TABLES | {name: MOCK_HALO[name] for name in ("apogee", "gaia_eso")}
 
 
 class Plan:
@@ -40,14 +49,14 @@ class Plan:
         }
 
     def is_mock(self, table: str) -> bool:
-        """Whether ``reference``, ``astrometry`` or ``parent`` comes from the mock survey."""
+        """Whether a table under ``inputs`` comes from the mock survey."""
         collection = self.training_collection if table == "reference" else "survey"
-        unset = table in MOCK_TABLES and self._values["inputs"][table] is None
+        unset = table in _MOCKED and self._values["inputs"][table] is None
         return unset and self._spectra[collection] == "mock"
 
     def source(self, table: str) -> str | list[str]:
         """The file that a table is read from; no file if the run has no such table."""
-        return MOCK_TABLES[table] if self.is_mock(table) else self._values["inputs"][table] or []
+        return _MOCKED[table] if self.is_mock(table) else self._values["inputs"][table] or []
 
     def table(self, table: str) -> str | list[str]:
         """The same table once it has been read."""
@@ -79,7 +88,18 @@ class Plan:
     def samples(self) -> list[str]:
         """The samples that have what orbits need."""
         surveyed = self.config.inputs.spectra and self.source("astrometry")
-        return [SURVEY_SAMPLE] * bool(surveyed) + list(self.config.samples)
+        found = [SURVEY_SAMPLE] * bool(surveyed) + [*filter(self.source, ARCHIVE_SAMPLES)]
+        return list(dict.fromkeys([*found, *self.config.samples]))
+
+    def searched(self) -> list[str]:
+        """The samples that CREEK runs on."""
+        if self.config.creek.samples is not None:
+            return self.config.creek.samples
+        own = self.config.samples
+        unfit = {name for name, sample in own.items() if not chemical_labels(sample.columns)}
+        if self.config.inputs.spectra not in ("mock", "archive"):
+            unfit.add(SURVEY_SAMPLE)
+        return [name for name in self.samples() if name not in unfit]
 
     def template_files(self) -> list[str]:
         detection = self.config.detection
@@ -97,6 +117,10 @@ class Plan:
             return "there is neither inputs.astrometry for the spectra nor any of samples"
         if stage == "gse" and self.config.gse.sample not in self.samples():
             return "gse.sample does not name a sample that has astrometry"
+        if stage == "creek" and not self.searched():
+            return (
+                "no halo sample has abundances; for your own spectra, set creek.samples: [cannon]"
+            )
         return ""
 
     def if_possible(self, stage: str, *files: Any) -> list[Any]:

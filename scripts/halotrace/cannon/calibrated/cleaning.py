@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from halotrace.arrays import Bools, Floats
+from halotrace.arrays import Floats
 from halotrace.errors import DataError
 from halotrace.parallel import blocks
+from halotrace.pixels import usable_pixels
 from halotrace.random import stream
 
 COMPONENTS = 12
@@ -51,7 +52,7 @@ class Cleaner:
 
     def _clean(self, flux: Floats, flux_error: Floats) -> Cleaned:
         flux, error = flux.astype(np.float32), flux_error.astype(np.float32) / self.error
-        usable = _usable(flux, error) & (self.flux != 0)
+        usable = usable_pixels(flux, error) & (self.flux != 0)
         error, flux = np.where(usable, error, np.inf), np.where(usable, flux, self.flux)
         noise = np.median(error[:, :: 1 + flux.shape[1] // 300], axis=1, keepdims=True)
         trust = np.minimum(1, NOISY * noise / error) ** 2
@@ -81,7 +82,7 @@ class Cleaner:
 def fit_cleaner(flux: Floats, flux_error: Floats) -> Cleaner:
     """From up to a thousand of the training spectra for the medians, and from all for the rest."""
     some = slice(None, None, 1 + len(flux) // 1000)
-    usable = _usable(flux[some], flux_error[some])
+    usable = usable_pixels(flux[some], flux_error[some])
     errors = np.ma.array(flux_error[some], mask=~usable)
     relative = np.ma.median(errors / np.ma.median(errors, axis=1)[:, None], axis=0).filled(1)
     median = np.ma.median(np.ma.array(flux[some], mask=~usable), axis=0).filled(0)
@@ -129,10 +130,6 @@ def principal_components(spectra: Floats, weight: Floats, count: int) -> Floats:
     components = (np.linalg.svd(scaled @ basis, full_matrices=False)[2] @ basis.T)[:count]
     # Rounding can flip a sign, and noise drawn for the features would then be other noise.
     return np.asarray(components * np.sign(np.sum(components**3, axis=1, keepdims=True)))
-
-
-def _usable(flux: Floats, error: Floats) -> Bools:
-    return np.asarray(np.isfinite(flux) & (error > 0) & (error < np.inf))
 
 
 def _autocorrelation(residual: Floats, variance: Floats) -> Floats:

@@ -92,7 +92,7 @@ def fit_refinement(
 def _release_sigma(name: str) -> float:
     """Stars rich in neutron-capture elements are about one in a hundred, and others far rarer."""
     label = describe_label(name)
-    if label.quantity in ("Teff", "logg", "metallicity"):
+    if label.shapes_all_lines:
         # A star whose parameters defy the prior is not rare but foreign, and gets a flag.
         return np.inf
     return 2.6 if label.element in NEUTRON_CAPTURE else 4.5

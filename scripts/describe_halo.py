@@ -1,0 +1,31 @@
+"""Label streams and the Mg sequences, and test each abundance in the known clusters."""
+
+import pandas as pd
+
+from halotrace.cannon.clusters import cluster_scatter
+from halotrace.creek.abundances import rank_elements
+from halotrace.creek.streams import BOX_POTENTIAL, census, label_by_boxes, mg_sequence
+from halotrace.job import Job, log, run_job
+from halotrace.selection.halo import named_by_list
+from halotrace.surveys.members import read_boxes, read_streams
+
+
+def main(job: Job) -> None:
+    stars = job.read("halo")
+    stream = stars.get("stream", stars.get("substructure"))
+    if stream is None and job.inputs["members"]:
+        stream = named_by_list(stars, read_streams(job.path("members")), "stream")
+    if stream is None and job.provenance["orbits"]["potential"] == BOX_POTENTIAL:
+        stream = label_by_boxes(stars, read_boxes(job.path("boxes")))
+    stars["stream"] = pd.Series(stream, stars.index, dtype="str").where(stars["cluster"].isna())
+    stars["mg_sequence"] = mg_sequence(stars, job.settings["mg_line"])
+    units = job.metadata("halo")["units"]
+    job.write("labels", stars[["source_id", "stream", "mg_sequence"]])
+    job.write("census", table := census(stars), units)
+    job.write("elements", rank_elements(stars))
+    job.write("trends", cluster_scatter(stars, list(stars.columns)))
+    log.info("%s", table[["kind", "name", "stars"]].to_string(index=False))
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

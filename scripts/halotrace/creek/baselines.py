@@ -1,0 +1,43 @@
+"""What CREEK has to beat: OPTICS and HDBSCAN without any net."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.cluster.hierarchy import leaves_list
+from sklearn.cluster import HDBSCAN
+
+from halotrace.arrays import Floats
+from halotrace.creek.hierarchy import Hierarchy
+from halotrace.creek.invariants import CENTRE, actions
+from halotrace.creek.optics import run_optics
+from halotrace.creek.sample import Sample, features, standardised
+
+
+def run_baselines(
+    sample: Sample, *, min_samples: int = 7, xi: float = 0.001
+) -> Iterator[tuple[str, Hierarchy]]:
+    """Each baseline's name and groups. ``features`` are those that the Siamese net is given."""
+    chemistry, invariants = sample.abundances(), sample.tracks.along[:, CENTRE]
+    spaces = {
+        "abundances": chemistry,
+        "actions": np.hstack([actions(invariants), chemistry]),
+        "features": features(invariants, chemistry, "creek").astype(float),
+    }
+    for name, points in spaces.items():
+        yield f"optics_{name}", run_optics(standardised(points), min_samples=min_samples, xi=xi)
+    yield "hdbscan_features", condensed_tree(standardised(spaces["features"]), min_samples)
+
+
+def condensed_tree(points: Floats, min_samples: int) -> Hierarchy:
+    """HDBSCAN's candidates: all stars, and both sides of each split that leaves two groups."""
+    # scikit-learn keeps the whole tree, but under no public name.
+    tree = HDBSCAN(min_samples, metric="manhattan", copy=True).fit(points)._single_linkage_tree_
+    count = len(points)
+    sizes = np.r_[np.ones(count, dtype=int), tree["cluster_size"]]
+    starts, nodes = np.zeros_like(sizes), [len(sizes) - 1]
+    for node, (left, right, *_) in reversed(list(enumerate(tree.tolist(), start=count))):
+        starts[left], starts[right] = starts[node], starts[node] + sizes[left]
+        nodes += [left, right] if min(sizes[left], sizes[right]) >= min_samples else []
+    order = leaves_list(np.array(tree.tolist()))
+    spans = np.column_stack([starts, starts + sizes])[nodes]
+    return Hierarchy(order, np.full(count, np.nan), spans)

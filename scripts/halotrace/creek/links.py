@@ -1,0 +1,93 @@
+"""The graph: links between stars that the Siamese net takes for siblings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array, triu
+from scipy.spatial import KDTree
+from scipy.special import logit
+
+from halotrace.arrays import Floats, Ints
+from halotrace.creek.beads import Beads, string_beads
+from halotrace.errors import DataError
+from halotrace.parallel import blocks, map_threads
+
+MAX_LINKS = 20_000_000
+"""About 4 GB, once the autoencoder holds them."""
+ONE_SIDED_WEIGHT = 0.1
+_BEADS_PER_QUERY = 20_000
+
+
+@dataclass(frozen=True)
+class Graph:
+    """``ends`` is (2, links), with each link once. ``places`` is each star's in the embedding."""
+
+    ends: Ints
+    weight: Floats
+    places: Floats
+
+
+def link_stars(
+    embedded: Floats, reach: float, *, per_star: int | None = 15, threshold: float | None = None
+) -> Graph:
+    """Link each star to its ``per_star`` likeliest siblings, or else to all that it can have.
+
+    A link needs a probability above ``threshold``, if there is one.
+    """
+    radius = np.inf if threshold is None else max(reach - float(logit(threshold)), 0)
+    beads = string_beads(embedded)
+    graph = _link_all(beads, radius) if per_star is None else _link_best(beads, radius, per_star)
+    if not graph.weight.size:
+        raise DataError("The graph has no links. Lower creek.links.threshold, or unset it.")
+    return graph
+
+
+def _link_best(beads: Beads, radius: float, per_star: int) -> Graph:
+    """Two stars' affinity is the net's odds, averaged over the distances of both.
+
+    The same sum says where on its track a star meets others, which is its place.
+    """
+    count, tree = beads.star[-1] + 1, KDTree(beads.points)
+    nearest = list(range(1, min(3 * per_star, len(beads.star)) + 1))
+
+    def search(rows: slice) -> tuple[csr_array, Floats]:
+        distance, found = tree.query(beads.points[rows], nearest)
+        own, other = np.broadcast_arrays(beads.star[rows, None], beads.star[found])
+        odds = beads.weight[rows, None] * beads.weight[found] * np.exp(-np.minimum(distance, 500))
+        odds *= own != other
+        linked = (odds > 0) & (distance < radius)
+        pairs = coo_array((odds[linked], (own[linked], other[linked])), shape=(count, count))
+        return pairs.tocsr(), odds.sum(axis=1)
+
+    parts, support = zip(
+        *map_threads(search, blocks(len(beads.star), _BEADS_PER_QUERY)), strict=True
+    )
+    affinity = sum(parts[1:], parts[0])
+    chosen = _strongest(affinity.maximum(affinity.T).tocoo(), per_star)
+    # A field star chooses a nearby cluster's members, but they do not choose it back.
+    links = triu(chosen + chosen.T, format="coo")
+    weight = np.where(links.data == 2, 1, ONE_SIDED_WEIGHT)
+    places = beads.mean(np.concatenate(support) + 1e-250 * beads.weight)
+    return Graph(np.array(links.coords, dtype=np.int64), weight, places)
+
+
+def _strongest(affinity: coo_array, count: int) -> csr_array:
+    order = np.lexsort((-affinity.data, affinity.row))
+    row, column = affinity.row[order], affinity.col[order]
+    kept = np.arange(len(row)) - np.searchsorted(row, row) < count
+    return csr_array((np.ones(kept.sum()), (row[kept], column[kept])), shape=affinity.shape)
+
+
+def _link_all(beads: Beads, radius: float) -> Graph:
+    places = beads.mean(beads.weight)
+    # A tree splits along axes, and a wide embedding of three actions lies along none of its own.
+    turned = places @ np.linalg.eigh(np.cov(places.T))[1]
+    tree, probes = KDTree(turned), turned[:: max(len(turned) // 200, 1)]
+    expected = tree.query_ball_point(probes, radius, return_length=True).mean() * len(turned) / 2
+    if expected > MAX_LINKS:
+        raise DataError(
+            f"The graph would have about {expected:.2g} links, and the limit is {MAX_LINKS:,}. "
+            "Set creek.links.per_star, or raise creek.links.threshold."
+        )
+    ends = tree.query_pairs(radius, output_type="ndarray").T if radius else np.empty((2, 0), int)
+    return Graph(ends.astype(np.int64), np.ones(ends.shape[1]), places)

@@ -1,0 +1,89 @@
+"""How well a hierarchy of groups recovers known structures (equations 20 and 21)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from halotrace.arrays import Ints
+from halotrace.creek.hierarchy import Hierarchy
+from halotrace.creek.sample import rows_of_each
+from halotrace.creek.streams import MIN_STREAM_STARS
+
+_COLUMNS = {
+    **{"name": "str", "stars": "int64", "node": "int64"},
+    **dict.fromkeys(["homogeneity", "completeness", "score"], "float64"),
+    "nodes": "int64",
+}
+_RUN = ["kind", "method", "held_out"]
+
+
+def overlaps(hierarchy: Hierarchy, rows: Ints) -> Ints:
+    """How many of the stars ``rows`` each node holds."""
+    running = np.r_[0, np.cumsum(np.isin(hierarchy.order, rows))]
+    return np.asarray(np.diff(running[hierarchy.nodes])[:, 0])
+
+
+def score_structures(hierarchy: Hierarchy, members: Mapping[str, Ints]) -> pd.DataFrame:
+    """Each structure's best node. The ``score`` is the lesser of homogeneity and completeness."""
+    sizes, rows = np.diff(hierarchy.nodes)[:, 0], []
+    for name, stars in members.items():
+        shared = overlaps(hierarchy, stars)
+        score = shared / np.maximum(sizes, len(stars))
+        node = int(score.argmax())
+        shares = shared[node] / sizes[node], shared[node] / len(stars)
+        rows.append((name, len(stars), node, *shares, score[node], len(sizes)))
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+
+
+def score_methods(
+    stars: pd.DataFrame,
+    method: str,
+    seeds: Sequence[Sequence[tuple[Hierarchy, Sequence[str]]]],
+    baselines: Iterable[tuple[str, Hierarchy]],
+    *,
+    trained: bool,
+) -> pd.DataFrame:
+    """Score each run of each seed, given with the clusters that it never saw, and the baselines.
+
+    ``trained`` says that a seed's first run learnt from these clusters. No run learns from streams.
+    """
+    clusters = rows_of_each(stars, "cluster")
+    streams = {k: v for k, v in rows_of_each(stars, "stream").items() if len(v) >= MIN_STREAM_STARS}
+    tables = []
+
+    def add(name: str, seed: int, held_out: bool, kind: str, scores: pd.DataFrame) -> None:
+        tables.append(scores.assign(method=name, held_out=held_out, kind=kind, seed=seed))
+
+    for seed, ((whole, _), *folds) in enumerate(seeds):
+        add(method, seed, not trained, "cluster", score_structures(whole, clusters))
+        add(method, seed, True, "stream", score_structures(whole, streams))
+        for hierarchy, unseen in folds:
+            own = {name: clusters[name] for name in unseen}
+            add(method, seed, True, "cluster", score_structures(hierarchy, own))
+    for name, hierarchy in baselines if clusters or streams else ():
+        add(name, 0, True, "cluster", score_structures(hierarchy, clusters))
+        add(name, 0, True, "stream", score_structures(hierarchy, streams))
+    return pd.concat(tables, ignore_index=True)[[*_RUN, "seed", *_COLUMNS]]
+
+
+def median_seed(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each method and structure, the row of the seed with the (lower) median score."""
+    ranked = scores.sort_values("score", kind="stable")
+    each = ranked.groupby([*_RUN, "name"])["score"]
+    return ranked[each.cumcount() == (each.transform("size") - 1) // 2].sort_index()
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each method, the median over seeds of the numbers recovered and of the mean score."""
+    each = scores.assign(half=scores["score"] >= 0.5, third=scores["score"] >= 0.3)
+    totals = each.groupby([*_RUN, "seed"], sort=False).agg(
+        structures=("score", "size"),
+        recovered_50=("half", "sum"),
+        recovered_30=("third", "sum"),
+        mean_score=("score", "mean"),
+        nodes=("nodes", "mean"),
+    )
+    return (
+        totals.groupby(_RUN, sort=False).median().reset_index().sort_values("kind", kind="stable")
+    )

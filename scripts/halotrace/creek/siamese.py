@@ -1,0 +1,140 @@
+"""The Siamese net (section 4.3.1): an embedding in which stars born together lie close."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from halotrace.arrays import Floats
+from halotrace.creek.device import dense_layers, seeded_device
+from halotrace.creek.invariants import CENTRE
+from halotrace.creek.pairs import draw_pairs
+from halotrace.creek.sample import Sample, features
+from halotrace.parallel import blocks
+from halotrace.random import stream
+
+BATCH = 256
+TRAINING_SHARE = 0.8
+Net = Mapping[str, Any]
+"""Plain arrays: the branch's ``state.*``, its ``recipe``, ``layers`` and abundance ``names``, and
+the distances of validation pairs, ``same`` and ``different``. Two stars at a distance d share a
+birthplace with probability sigmoid(``reach`` - d), if half of all pairs do."""
+
+
+class Branch(torch.nn.Module):
+    """As published, the last hidden layer is the embedding. By default the layers only correct a
+    linear map, which keeps stars apart on orbits where no pair has taught them anything."""
+
+    centre: torch.Tensor
+    spread: torch.Tensor
+
+    def __init__(self, inputs: int, layers: Sequence[int], recipe: str) -> None:
+        super().__init__()
+        self.published = recipe == "published"
+        self.hidden = dense_layers([inputs, *layers])
+        self.correction = torch.nn.Parameter(torch.zeros(layers[-1], inputs))
+        self.linear = torch.nn.Parameter(torch.eye(inputs))
+        self.log_gain = torch.nn.Parameter(torch.zeros(inputs))
+        self.register_buffer("centre", torch.zeros(inputs))
+        self.register_buffer("spread", torch.ones(inputs))
+
+    def forward(self, stars: torch.Tensor) -> torch.Tensor:
+        stars = (stars - self.centre) / self.spread
+        hidden: torch.Tensor = self.hidden(stars).relu()
+        if self.published:
+            return hidden
+        return 3 * (stars * self.log_gain.exp()) @ self.linear + hidden @ self.correction
+
+
+def train_siamese(
+    sample: Sample,
+    names: Sequence[str],
+    unseen: Sequence[str] = (),
+    *,
+    recipe: str = "creek",
+    layers: Sequence[int] = (32, 64, 128),
+    steps: int = 300,
+    seed: int = 0,
+) -> Net:
+    """Train with the abundances ``names``, on the sample's clusters other than those ``unseen``."""
+    clusters = [
+        rows for name, rows in sample.members().items() if name not in unseen and len(rows) > 1
+    ]
+    pairs = draw_pairs(sample, clusters, names, recipe, stream(seed, "creek_pairs"))
+    stars = features(sample.tracks.along[:, CENTRE], sample.abundances(names), recipe)
+    split = int(TRAINING_SHARE * len(pairs.origin))
+    with seeded_device(seed, "creek_siamese") as device:
+        first, second, origin = (torch.tensor(a, device=device) for a in vars(pairs).values())
+        branch = Branch(stars.shape[1], layers, recipe)
+        branch.centre, branch.spread = torch.tensor(stars.mean(0)), torch.tensor(stars.std(0))
+        branch.to(device)
+        reach = torch.nn.Parameter(torch.tensor(3.0, device=device))
+        groups: list[dict[str, Any]] = [
+            {"params": list(branch.parameters())},
+            {"params": [reach], "lr": 0.1},
+        ]
+        optimiser = torch.optim.AdamW(groups, 5e-3, fused=True)
+        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+        for _ in range(steps):
+            rows = torch.randint(split, (BATCH,), device=device)
+            ends = branch(first[rows]), branch(second[rows])
+            optimiser.zero_grad()
+            torch.autograd.backward(_loss(*ends, origin[rows], reach, branch.published))
+            optimiser.step()
+            schedule.step()
+        with torch.no_grad():
+            ends = branch(first[split:]), branch(second[split:])
+            same, different = (d.cpu().numpy() for d in _distances(*ends, origin[split:]))
+    state = {f"state.{name}": value.cpu().numpy() for name, value in branch.state_dict().items()}
+    about = {"recipe": recipe, "layers": list(layers), "names": np.array(names, dtype=str)}
+    return {**state, **about, "reach": reach.item(), "same": same, "different": different}
+
+
+def embed(net: Net, sample: Sample, along: Floats | None = None) -> Floats:
+    """(stars, points, axes) for the sample's tracks, or for others that its stars might have.
+
+    The published net sees the central point only.
+    """
+    recipe, abundances = str(net["recipe"]), sample.abundances(list(net["names"]))
+    along = sample.tracks.along if along is None else along
+    stars = features(along[:, [CENTRE]] if recipe == "published" else along, abundances, recipe)
+    state = {name[6:]: torch.tensor(net[name]) for name in net if name.startswith("state.")}
+    with seeded_device(0, "creek_embed") as device, torch.no_grad():
+        branch = Branch(stars.shape[-1], list(net["layers"]), recipe)
+        branch.load_state_dict(state)
+        branch.to(device)
+        batches = (torch.tensor(stars[rows], device=device) for rows in blocks(len(stars), 4096))
+        return np.concatenate([branch(batch).cpu().numpy() for batch in batches])
+
+
+def _distances(
+    first: torch.Tensor, second: torch.Tensor, origin: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Within each pair, and from each first star to the next pair's second, if born elsewhere."""
+    strangers = origin != origin.roll(1)
+    return (first - second).norm(dim=1), (first - second.roll(1, 0))[strangers].norm(dim=1)
+
+
+def _loss(
+    first: torch.Tensor,
+    second: torch.Tensor,
+    origin: torch.Tensor,
+    reach: torch.Tensor,
+    published: bool,
+) -> torch.Tensor:
+    """The published loss is the cross-entropy of balanced pairs.
+
+    Nearly any pair of strangers is easy, so the default must instead pick each star's sibling from
+    the whole batch, and the cross-entropy only sets ``reach``.
+    """
+    ends = (first, second) if published else (first.detach(), second.detach())
+    same, different = (reach - distance for distance in _distances(*ends, origin))
+    loss = binary_cross_entropy_with_logits(same, torch.ones_like(same))
+    loss += binary_cross_entropy_with_logits(different, torch.zeros_like(different))
+    if published:
+        return loss
+    relatives = (origin[:, None] == origin).fill_diagonal_(False)
+    closeness = -torch.cdist(first, second).masked_fill(relatives, torch.inf)
+    return loss + cross_entropy(closeness, torch.arange(len(first), device=first.device))

@@ -1,0 +1,78 @@
+"""Comparing two nodes of the hierarchy, as the thesis does with the two parts of GES."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import ks_2samp
+
+from halotrace.arrays import Ints
+from halotrace.creek.hierarchy import Hierarchy
+from halotrace.creek.recovery import overlaps
+from halotrace.creek.sample import rows_of_each
+from halotrace.errors import ConfigError
+from halotrace.labels import chemical_labels
+
+BIN_DEX = 0.2
+MIN_PER_BIN = 3
+_COMPARED = ["quantity", "stars_first", "stars_second", "median_first", "median_second"]
+
+
+def find_pair(
+    stars: pd.DataFrame, hierarchy: Hierarchy, wanted: str | Sequence[int] | None
+) -> tuple[int, int] | None:
+    """Two nodes as given, or the two separate nodes that best share out a named structure.
+
+    By default that is GES, or else the largest stream, or else the whole sample.
+    """
+    known = rows_of_each(stars, "stream")
+    if wanted is None and known:
+        wanted = max(known, key=lambda name: (name == "GES", len(known[name])))
+    if wanted is None:
+        return _two_parts(hierarchy, hierarchy.order)
+    if not isinstance(wanted, str):
+        if max(wanted) >= len(hierarchy.nodes):
+            raise ConfigError(f"creek.compare: choose nodes below {len(hierarchy.nodes)}.")
+        return wanted[0], wanted[1]
+    if wanted not in (known := known | rows_of_each(stars, "cluster")):
+        raise ConfigError(f"creek.compare: '{wanted}' is not one of {', '.join(known)}.")
+    return _two_parts(hierarchy, known[wanted])
+
+
+def _two_parts(hierarchy: Hierarchy, rows: Ints) -> tuple[int, int] | None:
+    """The pair with the greatest product of their homogeneities and completenesses, if any."""
+    by_stop = np.argsort(hierarchy.nodes[:, 1], kind="stable")
+    start, stop = hierarchy.nodes[by_stop].T
+    merit = overlaps(hierarchy, rows)[by_stop] ** 2 / (stop - start)
+    earlier = np.searchsorted(stop, start, side="right")
+    product = merit * np.r_[0, np.maximum.accumulate(merit)][earlier]
+    if not product.any():
+        return None
+    second = product.argmax()
+    return int(by_stop[merit[: earlier[second]].argmax()]), int(by_stop[second])
+
+
+def compare_stars(first: pd.DataFrame, second: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
+    """Two-sample KS tests of the energy, Lz and every abundance.
+
+    The groups were drawn on their orbits and on the abundances ``used``, so those differ partly by
+    construction, and are marked ``used_in_clustering``.
+    """
+    rows = []
+    for name in ["E", "Lz", *chemical_labels(first)]:
+        one, other = first[name].dropna(), second[name].dropna()
+        if min(len(one), len(other)) >= MIN_PER_BIN:
+            test = ks_2samp(one, other)
+            row = name, len(one), len(other), one.median(), other.median()
+            rows.append((*row, test.statistic, test.pvalue, name in ("E", "Lz", *used)))
+    return pd.DataFrame(rows, columns=[*_COMPARED, "ks", "p_value", "used_in_clustering"])
+
+
+def binned_trends(stars: pd.DataFrame, against: str) -> pd.DataFrame:
+    """Each ``part``'s mean abundances, with their errors, in bins of the abundance ``against``."""
+    centre = ((stars[against] // BIN_DEX + 0.5) * BIN_DEX).round(3)
+    names = [name for name in chemical_labels(stars) if name != against]
+    long = stars.assign(bin=centre).melt(["part", "bin"], names, var_name="label")
+    each = long.astype({"value": float}).groupby(["part", "label", "bin"])["value"]
+    table = each.agg(stars="count", mean="mean", error="sem").reset_index()
+    return table[table["stars"] >= MIN_PER_BIN]

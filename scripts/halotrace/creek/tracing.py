@@ -1,0 +1,40 @@
+"""Computing the invariants along each star's track, and those of its twins."""
+
+import numpy as np
+import pandas as pd
+
+from halotrace.arrays import Floats
+from halotrace.creek.invariants import DEVIATES, NAMES, TWINS, Tracks
+from halotrace.orbits.frames import to_galactocentric, to_sky
+from halotrace.orbits.quantities import Galaxy
+from halotrace.orbits.stage import SKY, distances_at
+from halotrace.parallel import blocks
+from halotrace.random import stream
+
+KICK_KMS = (4.0, 20.0)
+"""From the velocity dispersion of a small cluster to that of a dwarf galaxy."""
+_ORBITS_PER_BATCH = 100_000
+
+
+def trace_stars(stars: pd.DataFrame, galaxy: Galaxy, *, seed: int) -> Tracks:
+    """``stars`` has ``SKY``, ``distance_lo`` and ``distance_hi``."""
+    rng = stream(seed, "creek_twins")
+    kicks = np.exp(rng.uniform(np.log(KICK_KMS[0]), np.log(KICK_KMS[1]), (len(stars), TWINS)))
+    states = to_galactocentric(stars[SKY].to_numpy(dtype=float), galaxy.frame)
+    kicked = np.repeat(states[:, None], TWINS, axis=1)
+    kicked[..., 3:] += kicks[..., None] * rng.standard_normal((*kicks.shape, 3))
+    twins = _invariants(to_sky(kicked.reshape(-1, 6), galaxy.frame), galaxy)
+    return Tracks(along_distance(stars, galaxy), twins.reshape(len(stars), TWINS, -1), kicks)
+
+
+def along_distance(stars: pd.DataFrame, galaxy: Galaxy) -> Floats:
+    """``Tracks.along``. A star without a distance error stays in one place."""
+    sky = np.repeat(stars[SKY].to_numpy(dtype=float)[:, None], len(DEVIATES), axis=1)
+    distances = distances_at(stars, DEVIATES)
+    sky[..., 2] = np.where(np.isfinite(distances), distances, sky[..., 2])
+    return _invariants(sky.reshape(-1, 6), galaxy).reshape(len(stars), len(DEVIATES), -1)
+
+
+def _invariants(sky: Floats, galaxy: Galaxy) -> Floats:
+    batches = blocks(len(sky), _ORBITS_PER_BATCH)
+    return np.vstack([galaxy.describe(sky[rows])[NAMES].to_numpy(np.float32) for rows in batches])

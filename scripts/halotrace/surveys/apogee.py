@@ -1,0 +1,61 @@
+"""APOGEE DR17's allStar and allStarLite."""
+
+import pandas as pd
+
+from halotrace.selection.cut_flow import CutFlow
+from halotrace.selection.positions import in_magellanic_clouds
+from halotrace.surveys.reference import mask_sentinels
+from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.user import open_table, require_name
+
+_ELEMENTS = (
+    *("C", "N", "O", "Na", "Mg", "Al", "Si", "S", "K"),
+    *("Ca", "Ti", "V", "Cr", "Mn", "Co", "Ni", "Ce"),
+)
+_LABELS = {
+    **{"FeH": "FE_H", "MH": "M_H", "AlphaM": "ALPHA_M"},
+    **{f"{element}Fe": f"{element.upper()}_FE" for element in _ELEMENTS},
+}
+_REQUIRED = {
+    **{name: name.upper() for name in ("ra", "dec", "snr", "Teff", "logg")},
+    **{name: name.upper() for name in ("starflag", "aspcapflag", "extratarg")},
+    **{name: f"GAIAEDR3_{name.upper()}" for name in ("pmra", "pmra_error", "pmdec", "pmdec_error")},
+    **{"radial_velocity": "VHELIO_AVG", "radial_velocity_error": "VERR", "FeH": "FE_H"},
+}
+_OPTIONAL = {
+    **{
+        name: f"GAIAEDR3_{name.upper()}"
+        for name in (
+            *("parallax", "parallax_error"),
+            *(f"r_{at}_{kind}" for at in ("med", "lo", "hi") for kind in ("geo", "photogeo")),
+        )
+    },
+    **_LABELS,
+    **{f"e_{ours}": f"{theirs}_ERR" for ours, theirs in _LABELS.items()},
+    **{f"flag_{ours}": f"{theirs}_FLAG" for ours, theirs in _LABELS.items()},
+}
+_DUPLICATE = 16
+
+
+def read_apogee(path: PathLike) -> pd.DataFrame:
+    """Every row, with Gaia's id (0 for none) and ``apogee_id``. Flagged abundances are blank."""
+    with reading(path):
+        table = open_table(Source(str(path)))
+        columns = {ours: name for ours, name in _OPTIONAL.items() if table.find(name)} | _REQUIRED
+        texts = {"apogee_id": require_name(table.names, "APOGEE_ID", "APOGEE_ID_1")}
+        stars = table.read(columns, require_name(table.names, "GAIAEDR3_SOURCE_ID"), texts)
+    stars = mask_sentinels(stars, columns)
+    for name in _LABELS:
+        if f"flag_{name}" in stars:
+            stars[name] = stars[name].mask(stars.pop(f"flag_{name}") > 0)
+    return stars.assign(source_id=stars["source_id"].fillna(0).astype("int64"))
+
+
+def select_apogee(path: PathLike) -> CutFlow:
+    """One row for each star that Gaia knows, outside the Magellanic Clouds."""
+    flow = CutFlow(read_apogee(path), sample="apogee", start="rows of allStar")
+    stars, remedy = flow.stars, "Use DR17's whole allStar."
+    flow.keep("not a repeat", stars["extratarg"].fillna(0) // _DUPLICATE % 2 == 0, remedy)
+    flow.keep("matched to Gaia", stars["source_id"] > 0, remedy)
+    flow.keep("outside the Magellanic Clouds", ~in_magellanic_clouds(stars), remedy)
+    return flow

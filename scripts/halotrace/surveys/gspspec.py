@@ -1,0 +1,29 @@
+"""Gaia's own spectroscopic parameters (GSP-Spec), with its astrometry (thesis, section 6.3)."""
+
+from halotrace.selection.cut_flow import CutFlow
+from halotrace.surveys.gaia import astrometry_columns
+from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
+
+LABELS = {"Teff": "teff", "logg": "logg", "MH": "mh", "AlphaFe": "alphafe"}
+LIMITS = [f"{name}_gspspec_{end}" for name in ("mh", "alphafe") for end in ("lower", "upper")]
+EXCLUDED = {"in_qso_candidates": "not a quasar", "in_andromeda_survey": "not towards Andromeda"}
+
+
+def select_gspspec(path: PathLike) -> CutFlow:
+    """The stars with a metallicity, less quasar candidates and Andromeda's field."""
+    with reading(path):
+        table = open_table(Source(str(path)))
+        columns = astrometry_columns(table) | {n: n for n in LIMITS if table.find(n)}
+        columns |= {ours: f"{theirs}_gspspec" for ours, theirs in LABELS.items()}
+        marks = {name: name for name in EXCLUDED if table.find(name)}
+        stars = with_ids(table.read(columns, require_name(table.names, *ID_NAMES), marks))
+    for ours, theirs in LABELS.items():
+        if {(low := f"{theirs}_gspspec_lower"), (high := f"{theirs}_gspspec_upper")} <= {*stars}:
+            stars[f"e_{ours}"] = (stars.pop(high) - stars.pop(low)) / 2
+    flow = CutFlow(stars.drop(columns=list(marks)), sample="gspspec", start="rows with an id")
+    for name in marks:
+        marked = stars[name].str.lower().isin(["true", "t", "1"])
+        flow.keep(EXCLUDED[name], ~marked, f"Check the column {name}.")
+    flow.keep("MH measured", stars["MH"].notna(), "Export stars that GSP-Spec has analysed.")
+    return flow

@@ -1,0 +1,13 @@
+"""CREEK's intermediate files."""
+
+from halotrace.arrays import unflatten
+from halotrace.creek.invariants import Tracks
+from halotrace.creek.sample import Sample
+from halotrace.tables.arrays import read_arrays
+from halotrace.tables.files import PathLike
+from halotrace.tables.parquet import read_metadata, read_table
+
+
+def read_sample(halo: PathLike, tracks: PathLike) -> Sample:
+    names = read_metadata(halo)["abundances"]
+    return Sample(read_table(halo), names, unflatten(Tracks, read_arrays(tracks)[0]))
