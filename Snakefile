@@ -1,7 +1,6 @@
 import sys
 from pathlib import Path
 
-from snakemake.exceptions import WorkflowError
 from snakemake.utils import min_version
 
 min_version("9.27")
@@ -10,18 +9,28 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve(
 sys.path.insert(0, str(ROOT / "scripts"))
 
 from halotrace.config.load import load_config
-from halotrace.errors import HalotraceError
+from halotrace.workflow.check import require_files, start_run
+from halotrace.workflow.sources import DOWNLOADS
 from halotrace.workflow.digest import code
-from halotrace.workflow.environment import export_paths
+from halotrace.workflow.downloads import Downloads
+from halotrace.workflow.environment import export_paths, export_patience
+from halotrace.workflow.messages import plain_errors
 from halotrace.workflow.plan import MOCK_HALO, MOCK_TABLES, Plan
+from halotrace.workflow.resources import needs
 from halotrace.workflow.samples import Samples
 
-export_paths(ROOT)
-try:
-    plan = Plan(load_config(ROOT / "config" / "config.yaml", config))
-    samples = Samples(plan, ROOT / "resources")
-except HalotraceError as error:
-    raise WorkflowError(str(error)) from None
+with plain_errors():
+    plan = Plan(load_config(ROOT / "config" / "config.yaml", config), Path(workflow.pathvars.get("results")))
+    export_paths(ROOT)
+    export_patience(plan.config.archives.client.model_dump())
+    require_files(plan)
+    samples, downloads = Samples(plan, ROOT / "resources"), Downloads(plan)
+
+
+onstart:
+    with plain_errors():
+        logger.info(start_run(plan, list(workflow.dag.needrun_jobs())))
+
 
 NEUTRON_CAPTURE_LINES = ROOT / "resources" / "lines" / "neutron_capture.csv"
 STRONG_LINES = ROOT / "resources" / "lines" / "strong_lines.csv"
@@ -54,7 +63,7 @@ include: "rules/creek_results.smk"
 
 
 VALIDATION = [rules.cross_validate.output, rules.plot_validation.output]
-CATALOGUE = [rules.build_catalogue.output, rules.plot_coefficients.output, rules.plot_errors.output]
+CATALOGUE = [rules.build_catalogue.output, rules.plot_errors.output]
 DETECTION = [
     rules.test_information.output,
     rules.plot_ccf.output,
@@ -67,7 +76,7 @@ CREEK = [expand([*rules.score_recovery.output, *rules.plot_creek.output], sample
 
 rule validation:
     input:
-        plan.required("cannon", *VALIDATION),
+        plan.required("training", *VALIDATION),
 
 
 rule labels:
@@ -101,7 +110,8 @@ rule creek:
 
 
 RESULTS = [
-    plan.if_possible("cannon", *VALIDATION, *CATALOGUE, rules.check_low_snr.output),
+    plan.if_possible("training", *VALIDATION, rules.plot_coefficients.output, rules.check_low_snr.output),
+    plan.if_possible("cannon", *CATALOGUE),
     plan.if_possible("clusters", rules.check_clusters.output),
     plan.if_possible("detection", *DETECTION),
     plan.if_possible("orbits", *ORBITS),

@@ -4,10 +4,13 @@ seed: 0
 
 inputs:
   spectra: mock
+  only: null
+  model: null
   training_spectra: null
   reference: null
   reference_format: auto
   astrometry: null
+  positions: null
   parent: null
   clusters: null
   apogee: null
@@ -15,6 +18,25 @@ inputs:
   gaia_eso_astrometry: null
   gspspec: null
   files_per_job: 50
+
+preparation:
+  grid: null
+  medium: vacuum
+  velocity: null
+  continuum: null
+  relative_error: null
+  id_keyword: null
+
+tables:
+  reference: {id: null, columns: {}, units: {}, match_arcsec: null, match_years: 0}
+  astrometry: {id: null, columns: {}, units: {}, match_arcsec: null, match_years: 0}
+
+gaia:
+  release: dr3
+  epoch: 2016
+  band: null
+  ids: {}
+  neighbourhoods: {}
 
 mock:
   seed: 1
@@ -107,9 +129,6 @@ gse:
   highlighted_ratios: [Ca/Ti, Ti/Ce, Nd/Zr]
   catalogues: {}
 
-preparation: {}
-tables: {}
-
 halo:
   cuts:
     apogee:
@@ -156,3 +175,82 @@ creek:
     centres: 40
   optics: {min_samples: 7, xi: 0.001, xi_of: {}}
   compare: {}
+
+# Nothing here is fetched unless an input names it, as those of surveys.yaml do.
+archives:
+  client: {connections: 4, attempts: 8, first_wait_s: 1, timeout_s: 120, page_rows: 50000}
+  spectra_url: https://cdn.gea.esac.esa.int/Gaia/g{release}/Spectroscopy/rvs_mean_spectrum/
+  gaia_login_url: https://gea.esac.esa.int/tap-server/login
+  services:
+    gaia: https://gea.esac.esa.int/tap-server/tap
+    eso: https://archive.eso.org/tap_cat
+    vizier: https://tapvizier.cds.unistra.fr/TAPVizieR/tap
+  files:
+    galah_dr4_allstar_240705.fits:
+      url: https://cloud.datacentral.org.au/teamdata/GALAH/public/GALAH_DR4/catalogs/galah_dr4_allstar_240705.fits
+    allStar-dr17-synspec_rev1.fits:
+      url: https://data.sdss.org/sas/dr17/apogee/spectro/aspcap/dr17/synspec_rev1/allStar-dr17-synspec_rev1.fits
+    clusters.zip:
+      url: https://zenodo.org/records/4891252/files/clusters.zip
+    rvs_apogee.npz:
+      url: https://zenodo.org/records/23813051/files/rvs_apogee.npz?download=1
+      sha256: ce3fbd08aff0844b44c1b5a06201902170631fed753740bb588543d36588b947
+    labels_rvs.parquet:
+      url: https://zenodo.org/records/23813051/files/labels_rvs.parquet?download=1
+      sha256: dc60c0b9ab40e819356a7dc087f809007dcbb2c0c7b947fe12d5712a5882c0f0
+  queries:
+    astrometry:
+      service: gaia
+      select: &astrometry >-
+        source_id, ra, ra_error, dec, dec_error, parallax, parallax_error, pmra, pmra_error,
+        pmdec, pmdec_error, pmra_pmdec_corr, radial_velocity, radial_velocity_error, ruwe,
+        r_med_geo, r_lo_geo, r_hi_geo, r_med_photogeo, r_lo_photogeo, r_hi_photogeo
+      tables: &with_distances >-
+        gaia{release}.gaia_source LEFT OUTER JOIN external.gaiaedr3_distance USING (source_id)
+      where: has_rvs = 't'
+      key: source_id
+      sky: spectra
+    parent:
+      service: vizier
+      select: "*"
+      tables: '"J/MNRAS/538/605/catalog"'
+      key: recno
+    gspspec_gravities:
+      service: gaia
+      select: source_id, logg_gspspec
+      tables: gaia{release}.gaia_source JOIN gaia{release}.astrophysical_parameters USING (source_id)
+      where: has_rvs = 't'
+      key: source_id
+      sky: spectra
+    gspspec_halo:
+      service: gaia
+      select: >-
+        source_id, ra, dec, parallax, parallax_error, pmra, pmra_error, pmdec, pmdec_error,
+        pmra_pmdec_corr, radial_velocity, radial_velocity_error, ruwe, in_qso_candidates,
+        in_andromeda_survey, r_med_geo, r_lo_geo, r_hi_geo, r_med_photogeo, r_lo_photogeo,
+        r_hi_photogeo, teff_gspspec, logg_gspspec, mh_gspspec, mh_gspspec_lower, mh_gspspec_upper,
+        alphafe_gspspec, alphafe_gspspec_lower, alphafe_gspspec_upper
+      tables: >-
+        gaia{release}.gaia_source JOIN gaia{release}.astrophysical_parameters USING (source_id)
+        JOIN external.gaiaedr3_distance USING (source_id)
+      # Over 140 km/s from the Sun, which leaves room for halo.min_speed to cut at 180 from the LSR.
+      where: >-
+        mh_gspspec IS NOT NULL AND POWER(radial_velocity, 2)
+        + (POWER(pmra, 2) + POWER(pmdec, 2)) * POWER(0.00474 * r_hi_geo, 2) > 19600
+      key: source_id
+      sky: all
+    gaia_eso:
+      service: eso
+      select: "*"
+      tables: safcat."GES_DR5_1_V1"
+      key: OBJECT
+    gaia_eso_astrometry:
+      service: gaia
+      select: *astrometry
+      tables: *with_distances
+      key: source_id
+    neighbourhood:
+      service: gaia
+      select: "{earlier}_source_id, {release}_source_id, angular_distance, magnitude_difference"
+      tables: gaia{release}.{earlier}_neighbourhood
+      key: "{earlier}_source_id"

@@ -3,7 +3,7 @@ rule train_model:
         stars="<results>/cannon/training_set.parquet",
         spectra="<results>/cannon/training_spectra.parquet",
     output:
-        model="<results>/cannon/model.parquet",
+        model="<results>/cannon/trained.parquet",
     log:
         "<results>/logs/train_model.log",
     benchmark:
@@ -12,7 +12,7 @@ rule train_model:
         "../envs/halotrace.yaml"
     threads: 2
     resources:
-        mem_mb=2000,
+        **needs(2000, minutes=60),
     params:
         settings=plan.settings("cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "seed"),
         code=code("train_model.py"),
@@ -34,7 +34,7 @@ rule train_folds:
         "../envs/halotrace.yaml"
     threads: 4
     resources:
-        mem_mb=2000,
+        **needs(2000, minutes=240),
     params:
         settings=plan.settings("cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "validation.folds", "seed"),
         code=code("train_folds.py"),
@@ -58,7 +58,7 @@ rule cross_validate:
         "../envs/halotrace.yaml"
     threads: 2
     resources:
-        mem_mb=2000,
+        **needs(2000, minutes=60),
     params:
         settings=plan.settings("inference.realisations", "seed"),
         code=code("cross_validate.py"),
@@ -66,25 +66,50 @@ rule cross_validate:
         "../scripts/cross_validate.py"
 
 
+# A saved model may be this very file, which must then stay as it is.
+if not plan.config.inputs.model:
+
+    rule bundle_model:
+        input:
+            trained="<results>/cannon/trained.parquet",
+            scores="<results>/cannon/cross_validation.parquet",
+        output:
+            model="<results>/cannon/model.parquet",
+        log:
+            "<results>/logs/bundle_model.log",
+        benchmark:
+            "<results>/benchmarks/bundle_model.tsv"
+        conda:
+            "../envs/halotrace.yaml"
+        threads: 1
+        resources:
+            **needs(1000),
+        params:
+            settings=plan.settings("preparation"),
+            code=code("bundle_model.py"),
+        script:
+            "../scripts/bundle_model.py"
+
+
 rule infer_labels:
     input:
-        model="<results>/cannon/model.parquet",
-        index="<results>/selection/survey_stars.parquet",
-        stores=plan.stores("survey"),
+        **plan.selection_inputs(),
+        model=plan.model("trained"),
+        store="<results>/spectra/survey/{part}.parquet",
     output:
-        labels="<results>/cannon/shards/{shard}.parquet",
+        labels="<results>/cannon/shards/{part}-{shard}.parquet",
     log:
-        "<results>/logs/infer_labels/{shard}.log",
+        "<results>/logs/infer_labels/{part}-{shard}.log",
     benchmark:
-        "<results>/benchmarks/infer_labels/{shard}.tsv"
+        "<results>/benchmarks/infer_labels/{part}-{shard}.tsv"
     conda:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1500,
+        **needs(1500, minutes=60),
     params:
-        settings=plan.settings("inference.realisations", "seed"),
-        shards=plan.config.inference.shards,
+        settings=plan.settings("inference.realisations", "giants", "seed"),
+        shards=plan.shards_of_part,
         code=code("infer_labels.py"),
     script:
         "../scripts/infer_labels.py"
@@ -93,8 +118,8 @@ rule infer_labels:
 rule flag_labels:
     input:
         shards=plan.shards(),
-        training="<results>/cannon/training_set.parquet",
-        scores="<results>/cannon/cross_validation.parquet",
+        index="<results>/selection/survey_stars.parquet",
+        model=plan.model("model"),
     output:
         labels="<results>/cannon/labels.parquet",
     log:
@@ -103,9 +128,9 @@ rule flag_labels:
         "<results>/benchmarks/flag_labels.tsv"
     conda:
         "../envs/halotrace.yaml"
-    threads: 4
+    threads: 2
     resources:
-        mem_mb=3000,
+        **needs(2000),
     params:
         settings=plan.settings("flags"),
         code=code("flag_labels.py"),

@@ -14,7 +14,7 @@ rule plot_validation:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         code=code("plot_validation.py"),
     script:
@@ -23,7 +23,7 @@ rule plot_validation:
 
 rule plot_coefficients:
     input:
-        model="<results>/cannon/model.parquet",
+        model="<results>/cannon/trained.parquet",
         spectra="<results>/cannon/training_spectra.parquet",
         lines=[NEUTRON_CAPTURE_LINES, STRONG_LINES],
     output:
@@ -36,7 +36,7 @@ rule plot_coefficients:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         settings=plan.settings("seed"),
         code=code("plot_coefficients.py"),
@@ -59,7 +59,7 @@ rule plot_errors:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         code=code("plot_errors.py"),
     script:

@@ -11,7 +11,7 @@ rule fit_error_curves:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         code=code("fit_error_curves.py"),
     script:
@@ -21,7 +21,7 @@ rule fit_error_curves:
 rule build_catalogue:
     input:
         labels="<results>/cannon/labels.parquet",
-        information="<results>/detection/information.parquet",
+        information=plan.if_possible("training", "<results>/detection/information.parquet"),
         astrometry=plan.table("astrometry"),
     output:
         parquet="<results>/catalogue/stars.parquet",
@@ -34,8 +34,9 @@ rule build_catalogue:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
+        **needs(4000),
     params:
+        settings=plan.settings("gaia.release"),
         code=code("build_catalogue.py"),
     script:
         "../scripts/build_catalogue.py"

@@ -12,7 +12,7 @@ rule check_low_snr:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         code=code("check_low_snr.py"),
     script:
@@ -33,7 +33,7 @@ rule check_clusters:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         settings=plan.settings("halo.min_membership"),
         code=code("check_clusters.py"),

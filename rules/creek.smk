@@ -12,7 +12,7 @@ rule train_siamese:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=samples.siamese_settings,
         code=code("train_siamese.py"),
@@ -35,7 +35,7 @@ rule link_stars:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000, minutes=60),
     params:
         settings=plan.settings("creek.links"),
         code=code("link_stars.py"),
@@ -56,7 +56,7 @@ rule train_autoencoder:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000, minutes=120),
     params:
         settings=plan.settings("creek.autoencoder", "seed"),
         code=code("train_autoencoder.py"),
@@ -77,7 +77,7 @@ rule run_optics:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         settings=samples.optics_settings,
         code=code("run_optics.py"),
@@ -101,7 +101,7 @@ rule count_smooth:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000, minutes=240),
     params:
         settings=plan.settings("creek.null_catalogues", "seed"),
         code=code("count_smooth.py"),

@@ -17,7 +17,7 @@ rule score_recovery:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000, minutes=120),
     params:
         settings=samples.optics_settings,
         code=code("score_recovery.py"),
@@ -43,7 +43,7 @@ rule rank_groups:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         code=code("rank_groups.py"),
     script:
@@ -66,7 +66,7 @@ rule compare_subgroups:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         settings=samples.comparison,
         code=code("compare_subgroups.py"),
@@ -95,7 +95,7 @@ rule plot_creek:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         code=code("plot_creek.py"),
     script:

@@ -25,7 +25,7 @@ rule detect_lines:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings(*TEMPLATE_SETTINGS, "seed"),
         code=code("detect_lines.py"),
@@ -50,7 +50,7 @@ rule cross_correlate:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         settings=plan.settings(*TEMPLATE_SETTINGS, "detection.stars", "detection.realisations", "seed"),
         code=code("cross_correlate.py"),
@@ -75,7 +75,7 @@ rule test_information:
         "../envs/halotrace.yaml"
     threads: 4
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("detection.line_list", "detection.medium", "detection.resolution"),
         code=code("test_information.py"),
@@ -97,7 +97,7 @@ rule plot_ccf:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         code=code("plot_ccf.py"),
     script:
@@ -122,7 +122,7 @@ rule plot_pair:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         settings=plan.settings("detection.pairs"),
         code=code("plot_pair.py"),

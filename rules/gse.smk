@@ -12,9 +12,9 @@ rule select_gse_training:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
-        settings=plan.settings("gse.features", "gse.coefficients", "gse.members_where", "gse.box", "gse.box_members", "gse.comparison_stars", "seed"),
+        settings=plan.settings("gse.features", "gse.coefficients", "gse.members_where", "gse.box", "gse.box_members", "gse.comparison_stars", "seed") | plan.id_settings("members"),
         code=code("select_gse_training.py"),
     script:
         "../scripts/select_gse_training.py"
@@ -35,7 +35,7 @@ rule fit_gse:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000, minutes=120),
     params:
         settings=plan.settings("gse.coefficients", "gse.sampler", "seed"),
         code=code("fit_gse.py"),
@@ -56,7 +56,7 @@ rule fit_orbit_mixture:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         settings=plan.settings("gse.max_fe_h", "seed"),
         code=code("fit_orbit_mixture.py"),
@@ -84,7 +84,7 @@ rule classify_gse:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("gse.probability", "gse.threshold", "seed"),
         code=code("classify_gse.py"),
@@ -106,7 +106,7 @@ rule build_gse_catalogue:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("gse.sample"),
         code=code("build_gse_catalogue.py"),
@@ -132,7 +132,7 @@ rule describe_gse:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("gse.ratio_elements", "gse.highlighted_ratios", "gse.catalogues", "seed"),
         code=code("describe_gse.py"),

@@ -19,7 +19,7 @@ rule plot_gse_chemistry:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         code=code("plot_gse_chemistry.py"),
     script:
@@ -42,7 +42,7 @@ rule plot_gse_orbits:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("gse.box"),
         code=code("plot_gse_orbits.py"),

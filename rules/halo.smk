@@ -14,7 +14,7 @@ rule select_halo:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
         settings=samples.halo_settings,
         code=code("select_halo.py"),
@@ -39,9 +39,9 @@ rule describe_halo:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
-        settings=plan.settings("halo.mg_line"),
+        settings=samples.stream_settings,
         code=code("describe_halo.py"),
     script:
         "../scripts/describe_halo.py"
@@ -61,7 +61,7 @@ rule trace_stars:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("seed"),
         code=code("trace_stars.py"),

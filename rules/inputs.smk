@@ -1,6 +1,6 @@
 rule store_spectra:
     input:
-        files=plan.files_of_part,
+        unpack(plan.inputs_of_part),
     output:
         store="<results>/spectra/{collection}/{part}.parquet",
     log:
@@ -11,8 +11,9 @@ rule store_spectra:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
+        settings=plan.settings("preparation", "gaia.band"),
         mock=plan.collection_is_mock,
         code=code("store_spectra.py"),
     script:
@@ -22,6 +23,8 @@ rule store_spectra:
 rule read_reference:
     input:
         table=plan.source("reference"),
+        positions=plan.positions("reference"),
+        lookup=plan.id_lookup("reference"),
     output:
         table="<results>/inputs/reference.parquet",
     log:
@@ -32,9 +35,9 @@ rule read_reference:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
-        settings=plan.settings("cannon.labels", "inputs.reference_format"),
+        settings=plan.settings("cannon.labels", "inputs.reference_format", "tables.reference") | plan.id_settings("reference"),
         mock=plan.is_mock("reference"),
         code=code("read_reference.py"),
     script:
@@ -44,6 +47,7 @@ rule read_reference:
 rule read_astrometry:
     input:
         table=plan.source("astrometry"),
+        positions=plan.positions("astrometry"),
     output:
         table="<results>/inputs/astrometry.parquet",
     log:
@@ -54,8 +58,9 @@ rule read_astrometry:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
+        settings=plan.settings("tables.astrometry"),
         mock=plan.is_mock("astrometry"),
         code=code("read_astrometry.py"),
     script:
@@ -65,6 +70,7 @@ rule read_astrometry:
 rule read_parent:
     input:
         table=plan.source("parent"),
+        lookup=plan.id_lookup("parent"),
     output:
         table="<results>/inputs/parent.parquet",
     log:
@@ -75,8 +81,9 @@ rule read_parent:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=3000,
+        **needs(3000),
     params:
+        settings=plan.id_settings("parent"),
         mock=plan.is_mock("parent"),
         code=code("read_parent.py"),
     script:

@@ -9,7 +9,7 @@ rule mock_stars:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("mock.stars", "mock.seed"),
         mock=True,
@@ -31,7 +31,7 @@ rule mock_catalogues:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("mock.reference_stars", "mock.seed"),
         code=code("mock_catalogues.py"),
@@ -54,7 +54,7 @@ rule mock_spectra:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         settings=plan.settings("mock.line_depths", "mock.seed"),
         code=code("mock_spectra.py"),
@@ -74,7 +74,7 @@ rule mock_halo:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("mock.halo_stars", "mock.seed"),
         mock=True,

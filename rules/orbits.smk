@@ -21,7 +21,7 @@ rule tabulate_potential:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         code=code("tabulate_potential.py"),
     script:
@@ -44,7 +44,7 @@ rule read_sample:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=4000,
+        **needs(4000),
     params:
         settings=samples.reading,
         mock=samples.is_mock,
@@ -67,7 +67,7 @@ rule join_astrometry:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         code=code("join_astrometry.py"),
     script:
@@ -88,7 +88,7 @@ rule compute_orbits:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1500,
+        **needs(1500, minutes=60),
     params:
         settings=plan.settings(*ORBIT_SETTINGS, "seed"),
         shards=plan.config.orbits.shards,
@@ -110,7 +110,7 @@ rule merge_orbits:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         code=code("merge_orbits.py"),
     script:

@@ -1,7 +1,6 @@
 rule select_stars:
     input:
-        stores=plan.stores_of_collection,
-        parent=plan.parent_of_collection,
+        unpack(plan.inputs_of_collection),
     output:
         stars="<results>/selection/{collection}_stars.parquet",
         cuts="<results>/selection/{collection}_cuts.parquet",
@@ -13,7 +12,7 @@ rule select_stars:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
+        **needs(1000),
     params:
         settings=plan.settings("giants"),
         code=code("select_stars.py"),
@@ -41,7 +40,7 @@ rule select_training:
         "../envs/halotrace.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
+        **needs(2000),
     params:
         settings=plan.settings("cuts", "giants.max_logg"),
         code=code("select_training.py"),

@@ -7,13 +7,15 @@ from halotrace.tables.fits import write_fits
 
 def main(job: Job) -> None:
     names = job.metadata("labels")["labels"]
-    stars = build_catalogue(job.read("labels"), job.read_if_given("astrometry"), names)
+    stars = build_catalogue(
+        job.read("labels"), job.read_if_given("astrometry"), names, **job.settings
+    )
     log.info("%d stars, %d with flag_cannon = 0", len(stars), (stars["flag_cannon"] == 0).sum())
     if "RA" in stars:
         log.info("%d stars have no astrometry", stars["RA"].isna().sum())
-    verdicts = (
-        job.read("information").set_index("label")[["verdict", "signal_from"]].to_dict("index")
-    )
+    tested = job.read_if_given("information")
+    columns = ["verdict", "signal_from"]
+    verdicts = {} if tested is None else tested.set_index("label")[columns].to_dict("index")
     job.write("parquet", stars, UNITS, labels=names, information=verdicts)
     write_fits(stars, job.output["fits"], job.provenance | {"information": verdicts}, UNITS)
 

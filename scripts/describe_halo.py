@@ -7,6 +7,7 @@ from halotrace.creek.abundances import rank_elements
 from halotrace.creek.streams import BOX_POTENTIAL, census, label_by_boxes, mg_sequence
 from halotrace.job import Job, log, run_job
 from halotrace.selection.halo import named_by_list
+from halotrace.surveys.ids import translate_ids
 from halotrace.surveys.members import read_boxes, read_streams
 
 
@@ -14,7 +15,9 @@ def main(job: Job) -> None:
     stars = job.read("halo")
     stream = stars.get("stream", stars.get("substructure"))
     if stream is None and job.inputs["members"]:
-        stream = named_by_list(stars, read_streams(job.path("members")), "stream")
+        kinds = job.settings["ids"]
+        members = read_streams(job.path("members"), kinds and kinds[0])
+        stream = named_by_list(stars, translate_ids(members, job.inputs["lookup"], kinds), "stream")
     if stream is None and job.provenance["orbits"]["potential"] == BOX_POTENTIAL:
         stream = label_by_boxes(stars, read_boxes(job.path("boxes")))
     stars["stream"] = pd.Series(stream, stars.index, dtype="str").where(stars["cluster"].isna())

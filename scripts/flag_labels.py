@@ -2,17 +2,33 @@
 
 import pandas as pd
 
-from halotrace.cannon.flags import flag_labels
+from halotrace.cannon.flags import flag_labels, scales_from_spread
 from halotrace.job import Job, log, run_job
-from halotrace.tables.parquet import read_tables
+from halotrace.tables.arrays import read_arrays
+from halotrace.tables.parquet import read_metadata, read_table, table_writer
 
 
 def main(job: Job) -> None:
-    labels = read_tables(job.inputs["shards"])
-    rmse = job.read("scores").set_index("label")["plain_rmse"]
-    flags = flag_labels(labels, job.read("training"), rmse, **job.settings["flags"])
-    log.info("Of %d stars, flagged:\n%s", len(labels), flags.filter(like="flag_").sum().to_string())
-    job.write("labels", pd.concat([labels, flags], axis=1), labels=list(rmse.index))
+    (model,), options = read_arrays(job.path("model")), job.settings["flags"]
+    training = pd.DataFrame(model["training_labels"], columns=list(model["label_names"]))
+    if not (scales := job.metadata("model").get("flag_scales")):
+        log.warning(
+            "Warning: the model has no cross-validation, so flags go by its labels' spread."
+        )
+        scales = scales_from_spread(training, **options)
+    stores = job.metadata("index")["stores"]
+    chosen = {stores[int(str(n))]: rows for n, rows in job.read("index").groupby("store")["row"]}
+    with table_writer(job.output["labels"], job.provenance | {"labels": list(scales)}) as append:
+        for shard in job.inputs["shards"]:
+            labels = read_table(shard)
+            labels = labels[labels.pop("row").isin(chosen.get(read_metadata(shard)["store"], []))]
+            if len(labels):
+                append(
+                    labels.join(
+                        flags := flag_labels(labels, training, pd.Series(scales), **options)
+                    )
+                )
+                log.info("%d stars, %d with flag_cannon", len(labels), flags["flag_cannon"].sum())
 
 
 if __name__ == "__main__":

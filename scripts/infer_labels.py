@@ -1,28 +1,40 @@
-"""Infer the labels of one shard of the survey."""
+"""Infer the labels of one shard of one store.
+
+It makes the cuts on its own stars, so that no other store's arrival can make it run again.
+"""
 
 import pandas as pd
 
 from halotrace.cannon.model import model_from_arrays
 from halotrace.job import Job, log, run_job
-from halotrace.spectra.store import iter_stored
+from halotrace.selection.giants import select_giants
+from halotrace.spectra.store import index_stores, iter_stored
+from halotrace.surveys.lists import read_ids
 from halotrace.tables.arrays import read_arrays
-from halotrace.tables.parquet import iter_shard, table_writer
+from halotrace.tables.parquet import read_rows_of
 
 
 def main(job: Job) -> None:
+    settings, store = job.settings, job.path("store")
+    if "wavelength" not in job.metadata("store"):
+        job.write("labels", pd.DataFrame({"row": []}), store=store)
+        return
+    index, _ = index_stores([store])
+    parent = read_rows_of(job.path("parent"), index["source_id"]) if job.inputs["parent"] else None
+    listed = read_ids(job.path("listed")) if job.inputs["listed"] else None
+    index = select_giants(index, parent, listed, sample=None, **settings.pop("giants")).stars
+    shard, shards = int(job.wildcards["shard"]), job.params["shards"]
+    index = index[len(index) * shard // shards : len(index) * (shard + 1) // shards]
     model = model_from_arrays(read_arrays(job.path("model"))[0])
-    shard = int(job.wildcards["shard"])
-    with table_writer(job.output["labels"], job.provenance) as append:
-        for index in iter_shard(job.path("index"), shard, job.params["shards"]):
-            fits = [
-                model.infer(batch.flux, batch.flux_error, source_id=batch.source_id, **job.settings)
-                for batch in iter_stored(job.inputs["stores"], index, model.wavelength)
-            ]
-            # A shard without stars still needs the columns.
-            fits = fits or [model.infer(model.theta[:0], model.theta[:0])]
-            labels = pd.concat(fits, ignore_index=True)
-            append(pd.concat([index[["source_id", "snr"]], labels], axis=1))
-            log.info("%d stars, %d of them not fitted", len(labels), labels["flag_fit"].sum())
+    fits = [
+        model.infer(batch.flux, batch.flux_error, source_id=batch.source_id, **settings)
+        for batch in iter_stored([store], index, model.wavelength)
+    ]
+    stars = index[["source_id", "row", "snr"]].reset_index(drop=True)
+    job.write(
+        "labels", stars.join(pd.concat(fits, ignore_index=True)) if fits else stars, store=store
+    )
+    log.info("%d stars, %d not fitted", len(stars), sum(part["flag_fit"].sum() for part in fits))
 
 
 if __name__ == "__main__":

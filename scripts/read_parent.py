@@ -2,10 +2,11 @@
 
 from halotrace.job import Job, log, run_job
 from halotrace.surveys.gaia import read_parent
+from halotrace.surveys.ids import translate_ids
 
 
 def main(job: Job) -> None:
-    stars = read_parent(job.path("table"))
+    stars = translate_ids(read_parent(job.path("table")), job.inputs["lookup"], job.settings["ids"])
     log.info("%d stars", len(stars))
     job.write("table", stars)
 

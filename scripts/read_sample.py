@@ -2,7 +2,6 @@
 
 from halotrace.job import Job, log, run_job
 from halotrace.selection.cut_flow import CutFlow
-from halotrace.selection.positions import GAIA_DR3_EPOCH
 from halotrace.selection.ranges import keep_in_ranges
 from halotrace.surveys.apogee import select_apogee
 from halotrace.surveys.gaia import UNITS, read_astrometry
@@ -18,7 +17,7 @@ def main(job: Job) -> None:
         stars = read_gaia_eso(path, read_solar_scale(job.path("solar")))
         gaia = read_astrometry(job.path("gaia"))
         flow = select_gaia_eso(
-            stars, gaia, arcsec=settings["match_arcsec"], gaia_epoch=GAIA_DR3_EPOCH
+            stars, gaia, arcsec=settings["match_arcsec"], gaia_epoch=settings["epoch"]
         )
     elif survey:
         flow = {"apogee": select_apogee, "gspspec": select_gspspec}[survey](path)

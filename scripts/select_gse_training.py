@@ -5,6 +5,7 @@ from halotrace.gse.samples import UNITS, join_orbits, usable_stars
 from halotrace.gse.training_set import assign_roles, choose_members
 from halotrace.job import Job, log, run_job
 from halotrace.labels import plain_column
+from halotrace.surveys.ids import translate_ids
 from halotrace.surveys.lists import read_ids
 
 
@@ -15,9 +16,12 @@ def main(job: Job) -> None:
         chemistry = chemistry.assign(**{n: chemistry[plain_column(chemistry, n)] for n in labels})
     flow = usable_stars(chemistry, labels)
     stars = join_orbits(flow.stars, labels, job.read("orbits"), settings["box"])
-    listed, observed = (
-        read_ids(job.path(n)) if job.inputs[n] else None for n in ("members", "apogee")
-    )
+    listed, kinds = None, settings["ids"]
+    if job.inputs["members"]:
+        listed = translate_ids(
+            read_ids(job.path("members"), kinds and kinds[0]), job.inputs["lookup"], kinds
+        )
+    observed = read_ids(job.path("apogee")) if job.inputs["apogee"] else None
     members, origin = choose_members(
         flow.stars,
         stars["in_box"].to_numpy() & stars["sound_orbit"].to_numpy(),

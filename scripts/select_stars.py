@@ -3,16 +3,18 @@
 from halotrace.job import Job, log, run_job
 from halotrace.selection.giants import select_giants
 from halotrace.spectra.store import index_stores
+from halotrace.surveys.lists import read_ids
 
 
 def main(job: Job) -> None:
     index, numbered = index_stores(job.inputs["stores"])
+    listed = read_ids(job.path("listed")) if job.inputs["listed"] else None
     sample = job.wildcards["collection"] + " spectra"
     flow = select_giants(
-        index, job.read_if_given("parent"), sample=sample, **job.settings["giants"]
+        index, job.read_if_given("parent"), listed, sample=sample, **job.settings["giants"]
     )
     log.info("%s", flow.table().to_string(index=False))
-    job.write("stars", flow.stars, numbered=numbered)
+    job.write("stars", flow.stars, numbered=numbered, stores=job.inputs["stores"])
     job.write("cuts", flow.table())
 
 

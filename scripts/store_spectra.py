@@ -1,4 +1,6 @@
-"""Read files of spectra into a Parquet store."""
+"""Read files of spectra into a Parquet store, preparing them if the config says so."""
+
+from pathlib import Path
 
 from halotrace.job import Job, log, run_job
 from halotrace.spectra.read import iter_spectra
@@ -6,10 +8,19 @@ from halotrace.spectra.store import write_store
 
 
 def main(job: Job) -> None:
-    files = job.inputs["files"]
-    metadata = {**job.provenance, "first_file": files[0]}
-    stars = write_store(iter_spectra(files), job.output["store"], metadata)
-    log.info("%d spectra from %d files", stars, len(files))
+    files = job.inputs["files"] or Path(job.path("receipt")).read_text().splitlines()
+    preparation, band = job.settings["preparation"], job.settings["band"]
+    if preparation["grid"]:
+        # It imports astropy and SciPy, which Gaia's files are spared.
+        from halotrace.spectra.prepared import iter_prepared
+
+        batches = iter_prepared(files, preparation, job.read_if_given("astrometry"))
+    else:
+        batches = (batch.in_band(band) for batch in iter_spectra(files))
+    metadata = {**job.provenance, "first_file": files[0], "prepared": bool(preparation["grid"])}
+    log.info(
+        "%d spectra from %d files", write_store(batches, job.output["store"], metadata), len(files)
+    )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,10 @@ UNITS = {
 
 
 def build_catalogue(
-    labels: pd.DataFrame, astrometry: pd.DataFrame | None, names: Sequence[str]
+    labels: pd.DataFrame,
+    astrometry: pd.DataFrame | None,
+    names: Sequence[str],
+    release: str = "dr3",
 ) -> pd.DataFrame:
     """Table 5's columns in its order, then the other columns of ``labels`` but the correlations.
 
@@ -24,8 +27,9 @@ def build_catalogue(
     front = labels[["source_id"]]
     if astrometry is not None:
         gaia = look_up(labels, astrometry.reindex(columns=_GAIA_COLUMNS))
+        if labels["source_id"].dtype == "int64":
+            front = front.assign(**{f"Gaia_{release}_id": labels["source_id"]})
         front = front.assign(
-            Gaia_dr3_id=labels["source_id"],
             RA=gaia["ra"],
             e_RA=gaia["ra_error"] / MAS_PER_DEGREE,
             DEC=gaia["dec"],

@@ -16,6 +16,10 @@ class DataError(HalotraceError):
     """An input cannot be read, or cannot support the step that was asked for."""
 
 
+class ArchiveError(HalotraceError):
+    """An archive cannot be reached, or does not give what was asked for."""
+
+
 def suggest(name: str, known: Sequence[str], elsewhere: Sequence[str] = ()) -> str:
     """Offer the nearest name in ``known`` or the dotted keys ``elsewhere``, or list ``known``."""
     by_lower_case = {key.rpartition(".")[2].lower(): key for key in reversed(elsewhere)}

@@ -1,5 +1,6 @@
 """One Snakemake job as a script sees it: named files, settings, a log and provenance."""
 
+import errno
 import logging
 import sys
 from collections.abc import Callable, Mapping
@@ -88,6 +89,8 @@ def run_job(main: Callable[[Job], None], snakemake: Any) -> None:
     except HalotraceError as error:
         log.error("Error: %s", error)
         sys.exit(f"\nError in {job.rule}: {error}\n")
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            sys.exit(f"\nError in {job.rule}: the disk is full. Make room, and run again.\n")
         log.exception("Unexpected error")
         raise

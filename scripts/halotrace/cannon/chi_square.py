@@ -13,7 +13,8 @@ from halotrace.arrays import Floats, Ints
 from halotrace.cannon.polynomial import distinct, products
 from halotrace.errors import ConfigError
 
-MAX_KERNEL_BYTES = 2**30
+MAX_KERNEL_BYTES = 5 * 2**28
+"""Enough for 25 labels at 14,000 pixels, and little enough for a job of 2 GB."""
 
 
 class HessianPlan(NamedTuple):
@@ -61,6 +62,16 @@ def plan_hessian(powers: Ints) -> HessianPlan:
     )
 
 
+def require_tractable(powers: Ints, pixels: int) -> None:
+    """Refuse a model whose ``squared_model`` would be too large."""
+    if (size := 4 * len(products(powers)[0]) * pixels) > MAX_KERNEL_BYTES:
+        raise ConfigError(
+            f"Inference with {len(powers)} terms and {pixels} pixels needs a table of "
+            f"{size / 2**30:.2f} GiB, and the limit is {MAX_KERNEL_BYTES / 2**30:.2f} GiB. "
+            "Use fewer labels, terms or pixels."
+        )
+
+
 def squared_model(theta: Floats, powers: Ints, dtype: type = np.float32) -> Floats:
     """The square of every pixel's polynomial, as (products, pixels).
 
@@ -68,12 +79,6 @@ def squared_model(theta: Floats, powers: Ints, dtype: type = np.float32) -> Floa
     """
     monomials, pairs = products(powers)
     pixels = theta.shape[1]
-    if 4 * len(monomials) * pixels > MAX_KERNEL_BYTES:
-        raise ConfigError(
-            f"Inference with {len(powers)} terms and {pixels} pixels needs a table of "
-            f"{4 * len(monomials) * pixels / 2**30:.1f} GiB, and the limit is "
-            f"{MAX_KERNEL_BYTES / 2**30:.0f} GiB. Use fewer labels, terms or pixels."
-        )
     theta = theta.astype(dtype)
     kernel: Floats = np.zeros((len(monomials), pixels), dtype=dtype)
     for term, places in enumerate(pairs):

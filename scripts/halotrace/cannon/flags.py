@@ -38,6 +38,17 @@ def flag_labels(
     return pd.DataFrame(columns, index=labels.index)
 
 
+def scales_from_spread(
+    training: pd.DataFrame, *, threshold: float, neighbours: int
+) -> dict[str, float]:
+    """Scales for a model without cross-validation, under which 1% of its own stars are flagged."""
+    points = (training / training.std()).to_numpy()
+    # Each star is its own nearest neighbour.
+    distance = mean_neighbour_distance(points, points, neighbours + 1) * (1 + 1 / neighbours)
+    unit = np.quantile(distance, 0.99) / (threshold * np.sqrt(points.shape[1]))
+    return {str(name): float(unit * spread) for name, spread in training.std().items()}
+
+
 def label_spaces(names: Sequence[str]) -> dict[str, list[str]]:
     """The labels behind each flag: for an abundance, itself and the stellar parameters."""
     found = (find_label(names, quantity) for quantity in ("Teff", "logg", "vsini", "metallicity"))

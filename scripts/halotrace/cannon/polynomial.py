@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,20 @@ from halotrace.arrays import Floats, Ints
 from halotrace.errors import ConfigError, suggest
 
 MAX_TERMS = 500
+
+
+def choose_powers(names: Sequence[str], order: int, terms: Sequence[str] | None) -> Ints:
+    count = comb(len(names) + order, order) if terms is None else len(terms)
+    if count > MAX_TERMS:
+        raise ConfigError(
+            f"The model would have {count} terms, and the limit is {MAX_TERMS}. "
+            "Use fewer labels or a lower order, or list the terms."
+        )
+    powers = complete_powers(len(names), order) if terms is None else parse_terms(terms, names)
+    for name, column in zip(names, powers.T, strict=True):
+        if not column.any():
+            raise ConfigError(f"No term uses the label '{name}'. Add one, or drop the label.")
+    return powers
 
 
 def complete_powers(label_count: int, order: int) -> Ints:

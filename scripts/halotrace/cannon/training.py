@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from math import comb
 
 import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Bools, Floats, Ints
+from halotrace.cannon.chi_square import require_tractable
 from halotrace.cannon.flux_model import FluxModel, as_spectra
 from halotrace.cannon.pixel_fit import PixelFitter
-from halotrace.cannon.polynomial import MAX_TERMS, complete_powers, evaluate, parse_terms
+from halotrace.cannon.polynomial import (
+    choose_powers,
+    evaluate,
+)
 from halotrace.errors import ConfigError, DataError, suggest
 from halotrace.parallel import blocks, map_threads
 
@@ -32,7 +35,8 @@ def fit_flux_model(
     flux, flux_error = as_spectra(flux, flux_error)
     names = tuple(map(str, labels.columns))
     values = _label_values(labels, len(flux))
-    powers = _choose_powers(names, order, terms)
+    powers = choose_powers(names, order, terms)
+    require_tractable(powers, flux.shape[1])
     if len(values) < len(powers):
         raise DataError(
             f"The model has {len(powers)} terms but there are only {len(values)} training stars. "
@@ -82,20 +86,6 @@ def _label_values(labels: pd.DataFrame, spectra: int) -> Floats:
                 "Leave out those stars, or that label."
             )
     return np.ascontiguousarray(values)
-
-
-def _choose_powers(names: Sequence[str], order: int, terms: Sequence[str] | None) -> Ints:
-    count = comb(len(names) + order, order) if terms is None else len(terms)
-    if count > MAX_TERMS:
-        raise ConfigError(
-            f"The model would have {count} terms, and the limit is {MAX_TERMS}. "
-            "Use fewer labels or a lower order, or list the terms."
-        )
-    powers = complete_powers(len(names), order) if terms is None else parse_terms(terms, names)
-    for name, column in zip(names, powers.T, strict=True):
-        if not column.any():
-            raise ConfigError(f"No term uses the label '{name}'. Add one, or drop the label.")
-    return powers
 
 
 def _scale(values: Floats, pivots: Floats, scales: Floats, names: Sequence[str]) -> Floats:

@@ -1,13 +1,13 @@
 """Out-of-fold labels against the reference labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Bools, Floats, Ids
 from halotrace.cannon.model import CannonModel
-from halotrace.parallel import map_threads
 
 
 def label_held_out(
@@ -23,7 +23,8 @@ def label_held_out(
 
     def label(fold: int) -> pd.DataFrame:
         model, stars = folds[fold]
-        fits = model.infer(
+        # A copy, so that its large tables go as soon as the fold is done.
+        fits = replace(model).infer(
             flux[stars],
             flux_error[stars],
             realisations=realisations,
@@ -32,7 +33,7 @@ def label_held_out(
         )
         return fits.set_axis(np.flatnonzero(stars)).assign(fold=fold)
 
-    return pd.concat(map_threads(label, range(len(folds)))).sort_index()
+    return pd.concat(map(label, range(len(folds)))).sort_index()
 
 
 def with_reference(

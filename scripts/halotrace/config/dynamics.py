@@ -21,6 +21,8 @@ class Sample(Section):
     """Our name for each column of numbers, and the table's name or one value for all stars."""
     text_columns: dict[str, str] = Field(default_factory=dict)
     """The same for columns of text, such as `cluster`."""
+    units: dict[str, str] = Field(default_factory=dict)
+    """The unit of any of `columns` that is neither ours nor stated in the file."""
     cuts: Ranges = Field(default_factory=dict)
     """For any of `columns`, the lower and upper limit, themselves excluded."""
     potential: PotentialName = "McMillan17"

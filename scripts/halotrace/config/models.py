@@ -2,12 +2,20 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
+from halotrace.config.archives import Archives
 from halotrace.config.creek import Creek, Halo
 from halotrace.config.detection import Detection
 from halotrace.config.dynamics import Gse, Orbits, Sample, SampleName
-from halotrace.config.own_survey import Preparation, Tables
+from halotrace.config.own_survey import Gaia, Preparation, Tables
 from halotrace.config.section import NoneOrSeveral, Section
 from halotrace.errors import suggest
 
@@ -20,7 +28,12 @@ Depth = Annotated[float, Field(ge=0, le=0.2)]
 
 class Inputs(Section):
     spectra: Files | None
-    """The spectra to label: a file, folder, glob pattern or list of those, `mock`, or null."""
+    """The spectra to label: a file, folder, glob pattern or list of those, `mock`, `archive`
+    (Gaia's bulk files), or null."""
+    only: PositiveInt | str | None
+    """For a quick run: how many files of `spectra` to read, or a list of the stars to label."""
+    model: str | None
+    """A saved `cannon/model.parquet` to label them with. Nothing is then trained."""
     training_spectra: Files | None
     """The reference stars' spectra, or `mock`, if they are not among `spectra`."""
     reference: str | None
@@ -28,7 +41,9 @@ class Inputs(Section):
     reference_format: Literal["auto", "galah", "table"]
     """`galah` gets the paper's cuts. `auto` picks it if there are `sobject_id` and `flag_sp`."""
     astrometry: str | None
-    """An export of `gaia_source`. The mock brings its own."""
+    """An export of `gaia_source`, or any table through `tables.astrometry`."""
+    positions: str | None
+    """The id, `ra` and `dec` of each spectrum, for joins by position. Unset: from FITS headers."""
     parent: str | None
     """The catalogue whose `logg` chooses the giants. Without one, all spectra are labelled."""
     clusters: str | None
@@ -46,8 +61,11 @@ class Inputs(Section):
 
     @model_validator(mode="after")
     def _require_reference(self) -> Self:
-        if self.reference is None and (self.training_spectra or self.spectra) not in ("mock", None):
-            raise ValueError("set reference to the training labels that go with your spectra.")
+        trained_on = None if self.model else self.training_spectra or self.spectra
+        if self.reference is None and trained_on not in ("mock", None):
+            raise ValueError(
+                "set reference to the training labels that go with your spectra, or set model."
+            )
         if self.gaia_eso and not self.gaia_eso_astrometry:
             raise ValueError("Gaia-ESO has no astrometry of its own. Set gaia_eso_astrometry.")
         return self
@@ -144,7 +162,8 @@ class Inference(Section):
     realisations: NoneOrSeveral
     """Noise realisations per star (equation 8): 0, or at least 2."""
     shards: int = Field(ge=1, le=100_000)
-    """The number of inference jobs, each on one core."""
+    """The number of inference jobs, each on one core. A job never spans two stores of
+    `inputs.files_per_job` files, so there may be more."""
 
 
 class Flags(Section):
@@ -160,6 +179,8 @@ class Config(Section):
     inputs: Inputs
     preparation: Preparation
     tables: Tables
+    gaia: Gaia
+    archives: Archives
     mock: Mock
     giants: Giants
     cuts: Cuts
@@ -174,6 +195,26 @@ class Config(Section):
     gse: Gse
     halo: Halo
     creek: Creek
+
+    @property
+    def spectra_url(self) -> str:
+        return self.with_release(self.archives.spectra_url)
+
+    def with_release(self, text: str) -> str:
+        return text.replace("{release}", self.gaia.release)
+
+    @model_validator(mode="after")
+    def _require_what_joins_need(self) -> Self:
+        inputs = self.inputs
+        if "apogee" in self.gaia.ids.values() and not (inputs.apogee or inputs.spectra == "mock"):
+            raise ValueError("gaia.ids: APOGEE's ids are translated by allStar. Set inputs.apogee.")
+        if self.preparation.velocity == "astrometry" and (
+            not inputs.astrometry or (self.tables.astrometry.match_arcsec and not inputs.positions)
+        ):
+            raise ValueError(
+                "preparation.velocity needs inputs.astrometry, joined by id or to inputs.positions."
+            )
+        return self
 
     @model_validator(mode="after")
     def _require_known_samples(self) -> Self:

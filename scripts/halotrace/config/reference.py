@@ -24,10 +24,14 @@ This page is the output of `./run python -m halotrace.config.reference`.
 
 def config_reference(defaults: Path) -> str:
     rows = (
-        f"| `{key}` | `{json.dumps(value)}` | {' '.join(meaning.split())} |\n"
+        f"| `{key}` | {_shown(value)} | {' '.join(meaning.split())} |\n"
         for key, value, meaning in iter_settings(load_config(defaults, {}))
     )
     return INTRODUCTION + "".join(rows)
+
+
+def _shown(value: Any) -> str:
+    return f"`{text}`" if len(text := json.dumps(value)) < 120 else "see `config/config.yaml`"
 
 
 def iter_settings(section: Section, prefix: str = "") -> Iterator[tuple[str, Any, str]]:

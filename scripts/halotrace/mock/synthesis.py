@@ -50,7 +50,7 @@ class MockLines:
         donors = 0.3 * column("SiFe")
         alpha_rich = replace(star, fe_h=star.fe_h + donors)
         atomic = log_strength(self.atomic, alpha_rich) + ratios - donors
-        molecular = self.cyanogen["log_depth"].to_numpy() + _log_cyanogen(star, column("NFe"))
+        molecular = self.cyanogen["log_depth"].to_numpy() + log_cyanogen(star, column("NFe"))
         saturation = SATURATION_A * np.hypot(column("vmic"), 1.0) / np.hypot(1.45, 1.0)
         widths = saturation * np.log1p(10 ** np.hstack([atomic, molecular]) / saturation)
         narrow = np.exp(-self._broaden(widths, column("vsini")))
@@ -111,7 +111,7 @@ def _draw_forest(rng: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def _log_cyanogen(star: Atmosphere, n_fe: Floats) -> Floats:
+def log_cyanogen(star: Atmosphere, n_fe: Floats) -> Floats:
     """CN against a clump giant's: it peaks near 4300 K, where CO starts to take the carbon."""
     cooling = star.theta - CLUMP_GIANT.theta
     return np.asarray(

@@ -11,9 +11,12 @@ from halotrace.errors import DataError
 class CutFlow:
     """Applies cuts in turn to ``stars``. A comparison with a missing value fails its cut."""
 
-    def __init__(self, stars: pd.DataFrame, *, sample: str, start: str) -> None:
+    def __init__(
+        self, stars: pd.DataFrame, *, sample: str, start: str, may_empty: bool = False
+    ) -> None:
         self.stars = stars
         self.sample = sample
+        self._may_empty = may_empty
         self._rows = [(sample, start, 0, len(stars))]
 
     def keep(self, cut: str, passes: "pd.Series[Any]", remedy: str) -> None:
@@ -21,7 +24,7 @@ class CutFlow:
         before = len(self.stars)
         self.stars = self.stars[passes.loc[self.stars.index].to_numpy(dtype=np.bool_)]
         self._rows.append((self.sample, cut, before - len(self.stars), len(self.stars)))
-        if self.stars.empty:
+        if self.stars.empty and not self._may_empty:
             raise DataError(
                 f"The {self.sample} selection is empty: none of {before} stars passes "
                 f"'{cut}'. {remedy}"

@@ -6,7 +6,6 @@ from scipy.spatial import KDTree
 
 from halotrace.arrays import Floats
 
-GAIA_DR3_EPOCH = 2016.0
 # Centre (deg), radius (deg) and proper motion (mas/yr).
 _MAGELLANIC_CLOUDS = [((80.9, -69.8), 20.0, (1.85, 0.35)), ((13.2, -72.8), 11.0, (0.75, -1.25))]
 _CLOUD_MOTION_MAS_YR = 1.0

@@ -55,10 +55,11 @@ def apply_galah_cuts(
 ) -> None:
     """Sections 2.2 and 3.2, on the columns of ``surveys.galah``. A limit of None is no cut.
 
-    RUWE and parallax come from ``astrometry``, or without it from GALAH's copies.
+    RUWE and parallax come from ``astrometry``, or where it has none from GALAH's copies.
     """
     stars = flow.stars
     gaia = stars if astrometry is None else look_up(stars, astrometry)
+    gaia = gaia if {"ruwe", "parallax"} <= {*gaia} else stars
 
     def limit(
         title: str, values: "pd.Series[Any]", sign: str, key: str, exempt: Any = False

@@ -11,11 +11,11 @@ from halotrace.lines import RVS_WAVELENGTH
 from halotrace.parallel import blocks
 from halotrace.spectra.collection import Spectra
 from halotrace.tables.cells import to_ids
+from halotrace.tables.formats import MAX_PIXELS
 from halotrace.tables.user import as_arrow
 
 ERROR_NAMES = ("flux_error", "flux_err", "err_flux", "e_flux", "err")
 WAVELENGTH_NAMES = ("wavelength", "wavelength_nm", "wave")
-MAX_PIXELS = 200_000
 PIXELS_PER_BATCH = 2**20
 
 
@@ -70,20 +70,17 @@ def iter_rows(flux: Any, error: Any, ids: Ids | None, grid: Floats | None) -> It
         )
     stars, pixels = flux.shape
     size = stars_per_batch(pixels)
-    grid = default_grid(pixels) if grid is None else _shared_grid(grid)
-    if grid.shape != (pixels,) or (ids is not None and len(ids) != stars):
+    labels = np.arange(stars) if ids is None else ids
+    grid = default_grid(pixels) if grid is None else grid
+    if grid.ndim == 2 and np.allclose(grid, grid[0], rtol=1e-7):
+        grid = grid[0]
+    if grid.shape not in ((pixels,), flux.shape) or len(labels) != stars:
         raise DataError(
             f"flux has {stars} stars of {pixels} pixels, which is not the number of ids or of "
             f"wavelengths ({grid.size}). Give flux as stars x pixels."
         )
-    labels = np.arange(stars) if ids is None else ids
-    for rows in blocks(stars, size):
+    for rows in blocks(stars, size if grid.ndim == 1 else 1):
+        own = grid if grid.ndim == 1 else grid[rows.start]
         yield Spectra(
-            labels[rows], grid, as_float32(flux[rows]), as_float32(error[rows]), ids is None
+            labels[rows], own, as_float32(flux[rows]), as_float32(error[rows]), ids is None
         )
-
-
-def _shared_grid(grid: Floats) -> Floats:
-    if grid.ndim == 2 and not np.allclose(grid, grid[0], rtol=1e-7):
-        raise DataError("the stars have different wavelengths. Resample them to one grid.")
-    return grid[0] if grid.ndim == 2 else grid

@@ -18,7 +18,8 @@ class Spectra:
     """``flux`` and ``flux_error`` are float32 (stars, pixels), with NaN at missing pixels.
 
     ``wavelength`` is in vacuum Angstrom, and NaN if the file does not tell. ``numbered`` says
-    that the file has no ids, so that ``source_id`` holds row numbers.
+    that the file has no ids, so that ``source_id`` holds row numbers. ``position`` is each
+    star's RA and Dec (deg), where its FITS header has been read.
     """
 
     source_id: Ids
@@ -26,6 +27,7 @@ class Spectra:
     flux: Floats
     flux_error: Floats
     numbered: bool = False
+    position: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.source_id)
@@ -36,7 +38,14 @@ class Spectra:
             source_id=self.source_id[rows],
             flux=self.flux[rows],
             flux_error=self.flux_error[rows],
+            position=None if self.position is None else self.position[rows],
         )
+
+    def in_band(self, band: Sequence[float] | None) -> "Spectra":
+        """With wavelengths evenly spaced over ``band``, if none are known."""
+        if band is None or np.isfinite(self.wavelength).any():
+            return self
+        return replace(self, wavelength=np.linspace(band[0], band[1], self.wavelength.size))
 
     def snr(self) -> Floats:
         """The median of flux over error, as Gaia defines it; NaN without a usable pixel."""
@@ -54,8 +63,12 @@ def concatenate(batches: Sequence[Spectra]) -> Spectra:
     """Join batches that share a grid."""
     if len(batches) == 1:
         return batches[0]
+    positions = [batch.position for batch in batches if batch.position is not None]
+    if len({batch.source_id.dtype for batch in batches}) > 1:
+        raise DataError("Some spectra's ids are numbers and others text. Use one kind.")
     return replace(
         batches[0],
+        position=np.concatenate(positions) if positions else None,
         source_id=np.concatenate([batch.source_id for batch in batches]),
         flux=np.concatenate([batch.flux for batch in batches]),
         flux_error=np.concatenate([batch.flux_error for batch in batches]),
@@ -70,7 +83,7 @@ def require_same_grid(grid: Floats, expected: Floats, whose: str) -> None:
             return
     raise DataError(
         f"the wavelength grid ({_describe(grid)}) is not that of {whose} ({_describe(expected)}). "
-        "Put all spectra on one grid, in vacuum Angstrom and in the rest frame."
+        "Put all spectra on one grid, in vacuum Angstrom and at rest, or set preparation.grid."
     )
 
 

@@ -39,11 +39,9 @@ def read_spectra(path: PathLike | Sequence[PathLike]) -> Spectra:
 def iter_spectra(path: PathLike | Sequence[PathLike]) -> Iterator[Spectra]:
     """The same in batches, so that memory does not grow with the survey."""
     first_name, first = "", None
-    for source in _iter_sources(find_spectra_files(path)):
+    for source in iter_sources(find_spectra_files(path)):
         with reading(source.name):
-            if source.suffix not in _READERS:
-                raise DataError(f"halotrace reads spectra from {', '.join(SPECTRA)}. Convert it.")
-            for batch in _READERS[source.suffix](source):
+            for batch in iter_source(source):
                 if first is None:
                     first_name, first = source.name, batch.take(slice(1))
                 require_same_grid(batch.wavelength, first.wavelength, first_name)
@@ -57,8 +55,16 @@ def iter_spectra(path: PathLike | Sequence[PathLike]) -> Iterator[Spectra]:
                 yield batch
 
 
-def _iter_sources(paths: Iterable[Path]) -> Iterator[Source]:
-    for path in paths:
+def iter_source(source: Source) -> Iterator[Spectra]:
+    """The batches of one file, whose grids may differ."""
+    if source.suffix not in _READERS:
+        raise DataError(f"halotrace reads spectra from {', '.join(SPECTRA)}. Convert it.")
+    return _READERS[source.suffix](source)
+
+
+def iter_sources(paths: Iterable[PathLike]) -> Iterator[Source]:
+    """Each file, and each member of a zip."""
+    for path in map(Path, paths):
         if path.suffix.lower() != ".zip":
             yield Source(str(path))
             continue

@@ -60,6 +60,8 @@ def _regroup(batches: Iterable[Spectra]) -> Iterator[Spectra]:
 def _as_table(spectra: Spectra) -> pa.Table:
     pixels = pa.list_(pa.field("element", pa.float32(), nullable=False), spectra.wavelength.size)
     columns = {"source_id": pa.array(spectra.source_id), "snr": pa.array(spectra.snr())}
+    if spectra.position is not None:
+        columns |= {"ra": pa.array(spectra.position[:, 0]), "dec": pa.array(spectra.position[:, 1])}
     for name, values in (("flux", spectra.flux), ("flux_error", spectra.flux_error)):
         columns[name] = pa.FixedSizeListArray.from_arrays(values.ravel(), type=pixels)
     return pa.table(columns, pa.schema([(n, c.type, False) for n, c in columns.items()]))
@@ -77,9 +79,17 @@ def index_stores(paths: Sequence[PathLike]) -> tuple[pd.DataFrame, bool]:
             require_same_grid(_grid(about), _grid(first), first["first_file"])
             if about["numbered"] and len(stores) > 1:
                 raise DataError("it has no source_id, and row numbers would clash. Add one.")
-        stars = read_table(paths[number], ["source_id", "snr"])
+        place = [name for name in ("ra", "dec") if name in pq.read_schema(paths[number]).names]
+        stars = read_table(paths[number], ["source_id", "snr", *place])
         parts.append(stars.assign(store=number, row=np.arange(len(stars))))
-    return pd.concat(parts, ignore_index=True), first["numbered"]
+    index = pd.concat(parts, ignore_index=True)
+    if first.get("prepared") and len(twice := index["source_id"][index["source_id"].duplicated()]):
+        raise DataError(
+            f"The files of the star {twice.iloc[0]} were not joined, because they do not sort "
+            "together or were added at different times. Start their names alike, and delete "
+            "results/spectra. If they are different stars, set preparation.id_keyword."
+        )
+    return index, first["numbered"]
 
 
 def iter_stored(
@@ -96,7 +106,9 @@ def iter_stored(
         edges, rows = row_group_edges(file), stars["row"].to_numpy()
         groups = np.searchsorted(edges, rows, side="right") - 1
         for group in np.unique(groups):
-            table = file.read_row_group(group, use_threads=False)
+            table = file.read_row_group(
+                group, ["source_id", "flux", "flux_error"], use_threads=False
+            )
             flux, error = (
                 np.asarray(table[name].combine_chunks().flatten()).reshape(-1, grid.size)
                 for name in ("flux", "flux_error")

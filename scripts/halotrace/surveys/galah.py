@@ -1,6 +1,6 @@
 """GALAH DR4's allstar table as reference labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,9 @@ def is_galah(table: UserTable) -> bool:
     return bool(table.find("sobject_id") and table.find("flag_sp"))
 
 
-def read_galah(table: UserTable, names: Sequence[str]) -> pd.DataFrame:
+def read_galah(
+    table: UserTable, names: Sequence[str], others: Mapping[str, str] | None = None
+) -> pd.DataFrame:
     """Each label and ``e_<label>``, with the flags and columns that the training cuts use.
 
     Values are float32, as in the archive, so a text export passes and fails the same cuts.
@@ -41,7 +43,9 @@ def read_galah(table: UserTable, names: Sequence[str]) -> pd.DataFrame:
         if theirs.endswith("_fe"):
             columns[f"flag_{theirs}"] = f"flag_{theirs}"
             errors.append(f"e_{name}")
-    stars = with_ids(table.read(columns, require_name(table.names, "gaiadr3_source_id")))
+    stars = with_ids(
+        table.read({**columns, **(others or {})}, require_name(table.names, "gaiadr3_source_id"))
+    )
     if stars["source_id"].dtype != np.int64:
         raise DataError("gaiadr3_source_id holds text that is not a Gaia id. Export it again.")
     stars = stars[stars["source_id"] > 0].astype(dict.fromkeys(columns, np.float32))

@@ -1,5 +1,7 @@
 """Gaia's own spectroscopic parameters (GSP-Spec), with its astrometry (thesis, section 6.3)."""
 
+import pandas as pd
+
 from halotrace.selection.cut_flow import CutFlow
 from halotrace.surveys.gaia import astrometry_columns
 from halotrace.tables.files import PathLike, Source, reading
@@ -10,8 +12,7 @@ LIMITS = [f"{name}_gspspec_{end}" for name in ("mh", "alphafe") for end in ("low
 EXCLUDED = {"in_qso_candidates": "not a quasar", "in_andromeda_survey": "not towards Andromeda"}
 
 
-def select_gspspec(path: PathLike) -> CutFlow:
-    """The stars with a metallicity, less quasar candidates and Andromeda's field."""
+def read_gspspec(path: PathLike) -> pd.DataFrame:
     with reading(path):
         table = open_table(Source(str(path)))
         columns = astrometry_columns(table) | {n: n for n in LIMITS if table.find(n)}
@@ -21,7 +22,14 @@ def select_gspspec(path: PathLike) -> CutFlow:
     for ours, theirs in LABELS.items():
         if {(low := f"{theirs}_gspspec_lower"), (high := f"{theirs}_gspspec_upper")} <= {*stars}:
             stars[f"e_{ours}"] = (stars.pop(high) - stars.pop(low)) / 2
-    flow = CutFlow(stars.drop(columns=list(marks)), sample="gspspec", start="rows with an id")
+    return stars
+
+
+def select_gspspec(path: PathLike) -> CutFlow:
+    """The stars with a metallicity, less quasar candidates and Andromeda's field."""
+    stars = read_gspspec(path)
+    marks = [name for name in EXCLUDED if name in stars]
+    flow = CutFlow(stars.drop(columns=marks), sample="gspspec", start="rows with an id")
     for name in marks:
         marked = stars[name].str.lower().isin(["true", "t", "1"])
         flow.keep(EXCLUDED[name], ~marked, f"Check the column {name}.")

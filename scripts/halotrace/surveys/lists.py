@@ -7,14 +7,14 @@ import pandas as pd
 from halotrace.errors import DataError
 from halotrace.surveys.reference import mask_sentinels
 from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
+from halotrace.tables.user import id_column, open_table, with_ids
 
 
-def read_ids(path: PathLike) -> pd.DataFrame:
-    """``source_id``, from a table's id column or its only column."""
+def read_ids(path: PathLike, kind: str | None = None) -> pd.DataFrame:
+    """``source_id``, from a table's only column or its column of ids of that ``kind``."""
     with reading(path):
         table = open_table(Source(str(path)))
-        name = table.names[0] if len(table.names) == 1 else require_name(table.names, *ID_NAMES)
+        name = table.names[0] if not any(table.names[1:]) else id_column(table, kind)
         return with_ids(table.read({}, name)).drop_duplicates()
 
 

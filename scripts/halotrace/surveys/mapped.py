@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from halotrace.surveys.gaia import UNITS
 from halotrace.surveys.reference import mask_sentinels
 from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.units import in_our_units
 from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
 
 
@@ -15,6 +17,7 @@ def read_mapped(
     id: str | None,
     columns: Mapping[str, str | float],
     text_columns: Mapping[str, str],
+    units: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """``source_id`` and the mapped columns. A number in place of a name serves every star."""
     named = {ours: theirs for ours, theirs in columns.items() if isinstance(theirs, str)}
@@ -22,5 +25,6 @@ def read_mapped(
     with reading(path):
         table = open_table(Source(str(path)))
         ids = require_name(table.names, *([id] if id else ID_NAMES))
-        stars = with_ids(table.read(named, ids, text_columns))
-    return mask_sentinels(stars, named).assign(**constants)
+        stars = mask_sentinels(with_ids(table.read(named, ids, text_columns)), named)
+        stars = in_our_units(stars, table.renamed(named, units or {}), UNITS, units or {})
+    return stars.assign(**constants)

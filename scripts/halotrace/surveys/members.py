@@ -7,7 +7,7 @@ import pandas as pd
 
 from halotrace.errors import DataError
 from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
+from halotrace.tables.user import id_column, open_table, require_name, with_ids
 
 
 def read_clusters(path: PathLike, *, min_membership: float) -> pd.DataFrame:
@@ -30,10 +30,10 @@ def read_clusters(path: PathLike, *, min_membership: float) -> pd.DataFrame:
     return pd.concat(tables).sort_values("memberprob", ascending=False, kind="stable")
 
 
-def read_streams(path: PathLike) -> pd.DataFrame:
-    """``source_id`` (Gaia's or APOGEE's) and ``stream``."""
+def read_streams(path: PathLike, kind: str | None = None) -> pd.DataFrame:
+    """``source_id`` and ``stream``. ``kind`` is that of the ids, as in ``gaia.ids``."""
     with reading(path):
-        return _read_members(Source(str(path)), "stream", 0)
+        return _read_members(Source(str(path)), "stream", 0, kind)
 
 
 def read_boxes(path: PathLike) -> pd.DataFrame:
@@ -43,10 +43,12 @@ def read_boxes(path: PathLike) -> pd.DataFrame:
         return open_table(Source(str(path))).read({"low": "low", "high": "high"}, None, texts)
 
 
-def _read_members(source: Source, column: str | None, least: float) -> pd.DataFrame:
+def _read_members(
+    source: Source, column: str | None, least: float, kind: str | None = None
+) -> pd.DataFrame:
     table = open_table(source)
     graded = {"memberprob": "memberprob"} if not column or table.find("memberprob") else {}
     texts = {column: require_name(table.names, column, "substructure")} if column else {}
-    stars = with_ids(table.read(graded, require_name(table.names, *ID_NAMES, "APOGEE_ID"), texts))
+    stars = with_ids(table.read(graded, id_column(table, kind), texts))
     stars = stars[stars["memberprob"] >= least] if graded else stars
     return stars.dropna() if column else stars.assign(cluster=PurePath(source.name).stem)

@@ -1,7 +1,7 @@
 """Reference labels for training: GALAH DR4, any label table, or the labels in an npz file."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from halotrace.labels import PAPER_LABELS, describe_label
 from halotrace.surveys.galah import is_galah, read_galah
 from halotrace.tables.cells import is_text, tidy
 from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.units import in_our_units
 from halotrace.tables.user import (
     ID_NAMES,
     UserTable,
@@ -42,25 +43,49 @@ class Reference:
 
 
 def read_reference(
-    path: PathLike, names: Sequence[str] | None = None, *, format: str = "auto"
+    path: PathLike,
+    names: Sequence[str] | None = None,
+    *,
+    format: str = "auto",
+    id: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
+    match_arcsec: float | None = None,
 ) -> Reference:
-    """Read ``names``: by default the paper's labels from GALAH, and every label from a table."""
+    """Read ``names``: by default the paper's labels from GALAH, and every label from a table.
+
+    The last four options are the config's ``tables.reference``. If ``columns`` maps any labels,
+    those are the default.
+    """
     with reading(path):
         source = Source(str(path))
-        table = _open_npz(path) if source.suffix == ".npz" else open_table(source)
+        whole = _open_npz(path) if source.suffix == ".npz" else open_table(source)
+        table = whole.renamed(columns or {}, units or {})
+        place = {"ra": "ra", "dec": "dec"} if match_arcsec else {}
         if format == "galah" or (format == "auto" and is_galah(table)):
             names = list(names or PAPER_LABELS)
-            return Reference(read_galah(table, names), names, is_galah=True, numbered=False)
-        ids = table.find(*ID_NAMES)
-        names = list(names or _label_columns(table, ids))
-        columns = {name: name for name in names}
+            return Reference(read_galah(table, names, place), names, is_galah=True, numbered=False)
+        ids = (
+            table.find(*ID_NAMES)
+            if id is None
+            else None
+            if id == "row"
+            else require_name(table.names, id)
+        )
+        mapped = [name for name in columns or () if not re.fullmatch(_NOT_A_LABEL, name.lower())]
+        names = list(names or mapped or _label_columns(table, ids))
+        wanted = {name: name for name in names}
         for name in names:
-            if error := table.find(*(pattern.format(name) for pattern in _ERRORS)):
-                columns[f"e_{name}"] = error
-        stars = mask_sentinels(table.read(columns, ids), columns)
+            spellings = (name, (columns or {}).get(name, name))
+            if error := table.find(*(form.format(n) for n in spellings for form in _ERRORS)):
+                wanted[f"e_{name}"] = error
+        stars = mask_sentinels(table.read(wanted | place, ids), wanted)
+        stars = in_our_units(
+            stars, table.renamed(wanted, {}), dict.fromkeys(place, "deg"), units or {}
+        )
         if ids is None:
             stars.insert(0, "source_id", np.arange(len(stars)))
-        return Reference(with_ids(stars), names, is_galah=False, numbered=ids is None)
+        return Reference(with_ids(stars), names, is_galah=False, numbered=not (ids or place))
 
 
 def mask_sentinels(stars: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:

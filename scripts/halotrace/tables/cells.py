@@ -58,7 +58,9 @@ def to_ids(column: pa.Array, name: str) -> "pd.Series[Any]":
             raise _rounded(name, f"{np.nanmax(values):.6g}")
         column = pa.array(values, from_pandas=True)
     elif is_text(column):
-        column = pc.replace_substring_regex(tidy(column), r"^Gaia E?DR3 +|^(\d{1,15})\.0$", r"\1")
+        column = pc.replace_substring_regex(
+            tidy(column), r"^Gaia E?DR[34] +|^(\d{1,15})\.0$", r"\1"
+        )
         rounded = pc.match_substring_regex(column, r"^\d+[.,]\d+([eE]\+?\d+)?$|^\d[eE]\+\d+$")
         if pc.any(rounded).as_py():
             raise _rounded(name, column.filter(rounded)[0].as_py())

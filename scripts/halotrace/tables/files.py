@@ -1,6 +1,7 @@
 """Opening inputs, and writing outputs whole or not at all."""
 
 import io
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -42,6 +43,18 @@ class Source:
             packed = self.name if self.content is None else io.BytesIO(self.content)
             return cast(IO[bytes], igzip.open(packed, "rb"))
         return Path(self.name).open("rb") if self.content is None else io.BytesIO(self.content)
+
+
+@contextmanager
+def open_fits(source: Source) -> Iterator[Any]:
+    """Its HDUs. Of astropy's many warnings, only that of a truncated file is a fault."""
+    from astropy.io import fits
+
+    with warnings.catch_warnings(action="ignore"):
+        warnings.filterwarnings("error", "File may have been truncated")
+        file = source.name if source.content is None else source.open()
+        with fits.open(file, character_as_bytes=True) as hdus:
+            yield hdus
 
 
 @contextmanager

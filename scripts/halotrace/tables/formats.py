@@ -10,6 +10,7 @@ from halotrace.errors import DataError
 
 PathLike = str | os.PathLike[str]
 
+MAX_PIXELS = 200_000
 FITS = (".fits", ".fit", ".fts")
 VOTABLE = (".xml", ".vot", ".votable")
 PARQUET = (".parquet", ".pq")

@@ -69,6 +69,14 @@ def read_table(path: PathLike, columns: Sequence[str] | None = None) -> pd.DataF
     return frame
 
 
+def read_rows_of(path: PathLike, ids: "pd.Series[Any]") -> pd.DataFrame:
+    """A table's rows for at least these ids. Gaia's lie close together, so most is skipped."""
+    numeric = ids.dtype == "int64" and pq.read_schema(path).field("source_id").type == pa.int64()
+    span = [("source_id", ">=", ids.min()), ("source_id", "<=", ids.max())]
+    frame: pd.DataFrame = pq.read_table(path, filters=span if numeric else None).to_pandas()
+    return frame
+
+
 def read_tables(paths: Sequence[PathLike]) -> pd.DataFrame:
     """The rows of several files, in order."""
     return pd.concat(map(read_table, paths), ignore_index=True)

@@ -49,10 +49,11 @@ def find_layout(source: Source) -> Layout:
         if layout := min(layouts, key=lambda found: found.skipped_lines, default=None):
             return layout
     rows = [_split(line, ",") for _, line in lines]
-    if all(len(row) == 1 for row in rows):
+    if not any(any(row[1:]) for row in rows):
+        spare = [""] * (len(rows[-1]) - 1)
         # One column. If it starts with a digit, as ids do, it has no header.
-        if re.match(r"\d|Gaia E?DR3 \d", rows[0][0]):
-            return Layout(",", ["source_id"], lines[0][0], comments, rows[0])
+        if re.match(r"\d|Gaia E?DR\d \d", rows[0][0]):
+            return Layout(",", ["source_id", *spare], lines[0][0], comments, rows[0])
         return Layout(",", rows[0], lines[0][0] + 1, comments, rows[1] if rows[1:] else [])
     raise DataError(
         "found no row of column names with as many fields as the rows below it. "

@@ -1,8 +1,11 @@
 """A user's table in any common format, with columns found however their names are spelt."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,14 +18,26 @@ from halotrace.arrays import Floats
 from halotrace.errors import DataError, suggest
 from halotrace.labels import plain_name
 from halotrace.tables.cells import tidy, to_ids, to_numbers
-from halotrace.tables.files import Source
+from halotrace.tables.files import Source, open_fits
 from halotrace.tables.formats import FITS, PARQUET, TEXT, VOTABLE
 from halotrace.tables.text import Layout, find_layout, iter_text
 
 ID_NAMES = (
     *("source_id", "gaia_dr3_id", "gaiadr3_source_id", "gaiaedr3_source_id", "dr3_source_id"),
-    *("gaia_id", "source", "star_id", "id"),
+    *("gaia_id", "source", "star_id", "id", "gaia_dr3"),
 )
+_TRIAL_ROWS = 200
+_rows: ContextVar[int | None] = ContextVar("rows", default=None)
+
+
+@contextmanager
+def first_rows_only() -> Iterator[None]:
+    """Within this, tables end after a few rows, so that a reader can be tried quickly."""
+    token = _rows.set(_TRIAL_ROWS)
+    try:
+        yield
+    finally:
+        _rows.reset(token)
 
 
 def find_name(names: Iterable[str], *options: str) -> str | None:
@@ -70,6 +85,12 @@ class UserTable:
 
         Ids and ``texts`` are nullable. In text, rows with all these columns empty are left out.
         """
+        asked = [*numbers.values(), *(texts or {}).values()]
+        if len(missing := [name for name in dict.fromkeys(asked) if not self.find(name)]) > 1:
+            raise DataError(
+                f"there is no column {', '.join(map(repr, missing))}. "
+                "Add them, or rename those meant."
+            )
         found = {ours: require_name(self.names, theirs) for ours, theirs in numbers.items()}
         words = {ours: require_name(self.names, theirs) for ours, theirs in (texts or {}).items()}
         wanted = [*found.values(), *words.values(), *([ids] if ids else [])]
@@ -82,6 +103,20 @@ class UserTable:
                 tidy(as_arrow(cells[name]).cast(pa.string())).to_pandas(), dtype="str"
             )
         return pd.DataFrame(columns)
+
+    def renamed(self, columns: Mapping[str, str], units: Mapping[str, str]) -> "UserTable":
+        """The table with our names for its ``columns``, and with these ``units`` for them."""
+        found = {ours: require_name(self.names, theirs) for ours, theirs in columns.items()}
+        taken = {*map(plain_name, [*found, *found.values()])}
+        theirs = found | {name: name for name in self.names if plain_name(name) not in taken}
+
+        def fetch(names: Sequence[str]) -> Mapping[str, Any]:
+            cells = self.fetch(list(dict.fromkeys(theirs[name] for name in names)))
+            return {name: cells[theirs[name]] for name in names}
+
+        known = {ours: self.units.get(name, "") for ours, name in theirs.items()}
+        given = {require_name(theirs, name): unit for name, unit in units.items()}
+        return replace(self, names=list(theirs), fetch=fetch, units=known | given)
 
     def numbers(self, cells: Any, name: str) -> Floats:
         return to_numbers(as_arrow(cells), name, decimal_comma=self.decimal_comma)
@@ -103,8 +138,7 @@ def open_table(source: Source) -> UserTable:
     if source.suffix in FITS + VOTABLE:
         return _open_with_astropy(source)
     if source.suffix in PARQUET:
-        file = pq.ParquetFile(source.open())
-        return UserTable(file.schema_arrow.names, lambda names: _columns(file.read(names)))
+        return _open_parquet(pq.ParquetFile(source.open()))
     if source.suffix in TEXT:
         return open_text(source, find_layout(source))
     raise DataError(
@@ -113,10 +147,26 @@ def open_table(source: Source) -> UserTable:
     )
 
 
+def id_column(table: UserTable, kind: str | None = None) -> str:
+    """The column of ids, preferring one named for their ``kind``: a Gaia release, or ``apogee``."""
+    named = [f"{kind}_source_id", f"gaia{kind}_source_id", f"gaia_{kind}_id", f"{kind}_id"]
+    return table.find(*named * bool(kind)) or require_name(table.names, *ID_NAMES, "APOGEE_ID")
+
+
+def _open_parquet(file: pq.ParquetFile) -> UserTable:
+    def fetch(names: Sequence[str]) -> Mapping[str, Any]:
+        groups = range(file.num_row_groups)[: _rows.get() and 1]
+        return _columns(file.read_row_groups(groups, names)[: _rows.get()])
+
+    return UserTable(file.schema_arrow.names, fetch)
+
+
 def open_text(source: Source, layout: Layout) -> UserTable:
     def fetch(names: Sequence[str]) -> Mapping[str, Any]:
         schema = pa.schema([(name, pa.string()) for name in names])
-        table = pa.Table.from_batches(iter_text(source, layout, names), schema)
+        table = pa.Table.from_batches(
+            islice(iter_text(source, layout, names), _rows.get() and 1), schema
+        )
         filled = np.any([pc.utf8_length(pc.utf8_trim_whitespace(c)) for c in table], axis=0)
         return _columns(table.filter(filled))
 
@@ -139,12 +189,11 @@ def _columns(table: pa.Table) -> Mapping[str, Any]:
 
 def _open_with_astropy(source: Source) -> UserTable:
     # astropy takes half a second to import, which jobs on other formats are spared.
-    from astropy.io import fits, votable
+    from astropy.io import votable
     from astropy.table import Table
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        warnings.filterwarnings("error", "File may have been truncated")
         if source.suffix in VOTABLE:
             with source.open() as stream:
                 document = votable.parse(stream)
@@ -153,11 +202,14 @@ def _open_with_astropy(source: Source) -> UserTable:
             table = elements[0].to_table(use_names_over_ids=True)
             header = {param.name: param.value for param in elements[0].params}
         else:
-            with fits.open(source.name if source.content is None else source.open()) as hdus:
+            with open_fits(source) as hdus:
                 table = Table.read(hdus, unit_parse_strict="silent", mask_invalid=False)
                 header = {**hdus[0].header, **table.meta}
+    rows = _rows.get()
     units = {name: str(table[name].unit or "") for name in table.colnames}
-    return UserTable(table.colnames, lambda names: {n: table[n] for n in names}, header, units)
+    return UserTable(
+        table.colnames, lambda names: {n: table[n][:rows] for n in names}, header, units
+    )
 
 
 def with_ids(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,17 @@
 """Environment variables that the jobs inherit."""
 
+import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+PATIENCE = "HALOTRACE_ARCHIVE_CLIENT"
+
+
+def export_patience(client: Mapping[str, Any]) -> None:
+    """As a rule's params, a change of ``archives.client`` would fetch every download again."""
+    os.environ[PATIENCE] = json.dumps(client)
 
 
 def export_paths(root: Path) -> None:

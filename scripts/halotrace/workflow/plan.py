@@ -1,18 +1,16 @@
 """The files and settings of one run, in the form that rules take them."""
 
 from collections.abc import Callable
-from functools import reduce
-from itertools import pairwise
-from math import ceil
+from functools import cached_property, reduce
+from pathlib import Path
 from typing import Any
 
 from halotrace.config.models import ARCHIVE_SAMPLES, SURVEY_SAMPLE, Config
 from halotrace.errors import ConfigError
 from halotrace.labels import chemical_labels
-from halotrace.tables.formats import find_spectra_files
+from halotrace.workflow.parts import Parts
+from halotrace.workflow.sources import DOWNLOADS, limit_files, list_files
 
-MOCK_STARS_PER_FILE = 3000
-SKY_PIXELS = 12 * 4**8
 MOCK_TABLES = {
     "reference": "<results>/mock/galah_dr4_allstar.fits",
     "astrometry": "<results>/mock/gaia_source.fits",
@@ -26,20 +24,27 @@ MOCK_HALO = {
     "streams": "<results>/mock/halo/streams.csv",
 }
 _MOCKED = MOCK_TABLES | {name: MOCK_HALO[name] for name in ("apogee", "gaia_eso")}
+Files = dict[str, str | list[str]]
 
 
 class Plan:
-    """A *collection* of spectra is ``survey`` or, if its files are other ones, ``training``."""
+    """A *collection* of spectra is ``survey`` or, if its files are other ones, ``training``.
 
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    Each method that takes ``wildcards`` is an input or params function for a rule.
+    """
+
+    def __init__(self, config: Config, results: Path) -> None:
+        self.config, self.results = config, results
         self._values = config.model_dump(mode="json")
         inputs = config.inputs
-        self._spectra = {"survey": inputs.spectra or []}
-        if inputs.training_spectra and inputs.training_spectra != inputs.spectra:
-            self._spectra["training"] = inputs.training_spectra
-        self.training_collection = list(self._spectra)[-1]
-        self._parts = {name: self._split(files) for name, files in self._spectra.items()}
+        self.spectra = {"survey": inputs.spectra or []}
+        if inputs.training_spectra not in (None, inputs.spectra) and not inputs.model:
+            self.spectra["training"] = inputs.training_spectra or []
+        self.training_collection = list(self.spectra)[-1]
+
+    @cached_property
+    def parts(self) -> dict[str, Parts]:
+        return {name: self._split(name) for name in self.spectra}
 
     def settings(self, *keys: str) -> dict[str, Any]:
         """Plain values for dotted keys, under each key's last name."""
@@ -52,7 +57,7 @@ class Plan:
         """Whether a table under ``inputs`` comes from the mock survey."""
         collection = self.training_collection if table == "reference" else "survey"
         unset = table in _MOCKED and self._values["inputs"][table] is None
-        return unset and self._spectra[collection] == "mock"
+        return unset and self.spectra[collection] == "mock"
 
     def source(self, table: str) -> str | list[str]:
         """The file that a table is read from; no file if the run has no such table."""
@@ -62,28 +67,76 @@ class Plan:
         """The same table once it has been read."""
         return f"<results>/inputs/{table}.parquet" if self.source(table) else []
 
+    def positions(self, table: str) -> str | list[str]:
+        """Where the spectra's positions are, if this table is joined to them by position."""
+        collection = self.training_collection if table == "reference" else "survey"
+        own = self.config.inputs.positions or f"<results>/selection/{collection}_stars.parquet"
+        return own if self._values["tables"][table]["match_arcsec"] else []
+
+    def id_lookup(self, table: str) -> str | list[str]:
+        """The file that translates a table's ids, if they are not those of ``gaia.release``."""
+        if not (kind := self.id_kind(table)):
+            return []
+        if kind == "apogee":
+            return self.source("apogee")
+        return self.config.gaia.neighbourhoods.get(kind, f"{DOWNLOADS}/neighbours/{table}.parquet")
+
+    def id_kind(self, table: str) -> str | None:
+        kind: str | None = self._values["gaia"]["ids"].get(table)
+        return None if kind == self.config.gaia.release else kind
+
+    def id_settings(self, table: str) -> dict[str, Any]:
+        return {"ids": self.id_kind(table) and [self.id_kind(table), self.config.gaia.release]}
+
     def training_astrometry(self) -> str | list[str]:
         """Astrometry describes the survey, so only stars from the survey are cut on it."""
         return self.table("astrometry") if self.training_collection == "survey" else []
 
+    def model(self, name: str) -> str:
+        """``trained``, or the ``model`` that also holds what flags need; a saved model is both."""
+        return self.config.inputs.model or f"<results>/cannon/{name}.parquet"
+
     def stores(self, collection: str) -> list[str]:
-        parts = range(len(self._parts[collection]))
+        parts = self.parts[collection].by_number
         return [f"<results>/spectra/{collection}/{part}.parquet" for part in parts]
 
     def shards(self) -> list[str]:
-        return [f"<results>/cannon/shards/{n}.parquet" for n in range(self.config.inference.shards)]
+        return [
+            f"<results>/cannon/shards/{number}-{shard}.parquet"
+            for number, part in self.parts["survey"].by_number.items()
+            for shard in range(part.shards)
+        ]
+
+    def shards_of_part(self, wildcards: Any) -> int:
+        return self.parts["survey"].by_number[int(wildcards.part)].shards
 
     def files_of_part(self, wildcards: Any) -> list[str]:
-        return self._parts[wildcards.collection][int(wildcards.part)]
+        return self.parts[wildcards.collection].by_number[int(wildcards.part)].files
+
+    def inputs_of_part(self, wildcards: Any) -> Files:
+        """Bulk files come by a receipt: as outputs, Snakemake would delete them before a rerun."""
+        velocities = self.config.preparation.velocity == "astrometry"
+        fetched = self.spectra[wildcards.collection] == "archive"
+        receipt = f"<results>/downloads/{wildcards.collection}-{wildcards.part}.txt"
+        return {
+            "files": [] if fetched else self.files_of_part(wildcards),
+            "receipt": receipt if fetched else [],
+            "astrometry": self.table("astrometry") if velocities else [],
+        }
 
     def collection_is_mock(self, wildcards: Any) -> bool:
-        return self._spectra[wildcards.collection] == "mock"
+        return self.spectra[wildcards.collection] == "mock"
 
-    def stores_of_collection(self, wildcards: Any) -> list[str]:
-        return self.stores(wildcards.collection)
+    def selection_inputs(self, collection: str = "survey") -> Files:
+        only, surveyed = self.config.inputs.only, collection == "survey"
+        return {
+            "parent": self.table("parent") if surveyed else [],
+            "listed": only if surveyed and isinstance(only, str) else [],
+        }
 
-    def parent_of_collection(self, wildcards: Any) -> str | list[str]:
-        return self.table("parent") if wildcards.collection == "survey" else []
+    def inputs_of_collection(self, wildcards: Any) -> Files:
+        name = wildcards.collection
+        return {"stores": self.stores(name), **self.selection_inputs(name)}
 
     def samples(self) -> list[str]:
         """The samples that have what orbits need."""
@@ -97,7 +150,7 @@ class Plan:
             return self.config.creek.samples
         own = self.config.samples
         unfit = {name for name, sample in own.items() if not chemical_labels(sample.columns)}
-        if self.config.inputs.spectra not in ("mock", "archive"):
+        if self.config.inputs.spectra not in ("mock", "archive") or self.config.inputs.only:
             unfit.add(SURVEY_SAMPLE)
         return [name for name in self.samples() if name not in unfit]
 
@@ -107,9 +160,12 @@ class Plan:
 
     def lacking(self, stage: str) -> str:
         """Why a stage cannot run; empty if it can."""
-        if stage in ("cannon", "clusters", "detection") and not self.config.inputs.spectra:
+        inputs = self.config.inputs
+        if stage in ("cannon", "training", "clusters", "detection") and not inputs.spectra:
             return "inputs.spectra is not set"
-        if stage == "clusters" and not self.config.inputs.clusters:
+        if stage in ("training", "detection") and inputs.model:
+            return "inputs.model is a saved model, so there is no training set"
+        if stage == "clusters" and not inputs.clusters:
             return "inputs.clusters is not set"
         if stage == "detection" and not self.config.detection.elements:
             return "detection.elements is empty"
@@ -118,9 +174,7 @@ class Plan:
         if stage == "gse" and self.config.gse.sample not in self.samples():
             return "gse.sample does not name a sample that has astrometry"
         if stage == "creek" and not self.searched():
-            return (
-                "no halo sample has abundances; for your own spectra, set creek.samples: [cannon]"
-            )
+            return "there is no halo sample; for your own spectra, set creek.samples: [cannon]"
         return ""
 
     def if_possible(self, stage: str, *files: Any) -> list[Any]:
@@ -137,16 +191,13 @@ class Plan:
 
         return inputs
 
-    def _split(self, where: str | list[str]) -> list[list[str]]:
-        if where == "mock":
-            count = ceil(self.config.mock.stars / MOCK_STARS_PER_FILE)
-            edges = [SKY_PIXELS * part // count for part in range(count + 1)]
-            return [
-                [f"<results>/mock/rvs/RvsMeanSpectrum_{first:06d}-{stop - 1:06d}.csv.gz"]
-                for first, stop in pairwise(edges)
-            ]
-        files = list(map(str, find_spectra_files(where)))
-        if odd := [name for name in files if "{" in name or "}" in name]:
-            raise ConfigError(f"{odd[0]}: Snakemake cannot track a name with braces. Rename it.")
-        size = self.config.inputs.files_per_job
-        return [files[start : start + size] for start in range(0, len(files), size)]
+    def _split(self, collection: str) -> Parts:
+        config = self.config
+        files = list_files(self.spectra[collection], config)
+        return Parts(
+            limit_files(files, config.inputs.only) if collection == "survey" else files,
+            self.results / "spectra" / f"{collection}.json",
+            size=config.inputs.files_per_job,
+            shards=config.inference.shards,
+            arms=config.preparation.grid is not None,
+        )

@@ -5,9 +5,7 @@ from typing import Any
 
 from halotrace.config.models import ARCHIVE_SAMPLES, SIMULATED, SURVEY_SAMPLE
 from halotrace.errors import ConfigError, suggest
-from halotrace.workflow.plan import MOCK_HALO, Plan
-
-Files = dict[str, str | list[str]]
+from halotrace.workflow.plan import MOCK_HALO, Files, Plan
 
 
 class Samples:
@@ -39,9 +37,11 @@ class Samples:
     def reading(self, wildcards: Any) -> dict[str, Any]:
         name = wildcards.sample
         if name in self.config.samples:
-            keys = ("id", "columns", "text_columns", "cuts")
+            keys = ("id", "columns", "text_columns", "units", "cuts")
             return self.plan.settings(*(f"samples.{name}.{key}" for key in keys))
-        matching = self.plan.settings("halo.match_arcsec") if name == "gaia_eso" else {}
+        matching = (
+            self.plan.settings("halo.match_arcsec", "gaia.epoch") if name == "gaia_eso" else {}
+        )
         return {"survey": name, "cuts": self._own("halo.cuts", name), **matching}
 
     def is_mock(self, wildcards: Any) -> bool:
@@ -66,6 +66,7 @@ class Samples:
             "orbits": f"<results>/orbits/{gse.sample}.parquet",
             "members": gse.members or [],
             "apogee": gse.apogee or [],
+            "lookup": self.plan.id_lookup("members"),
         }
 
     def halo_inputs(self, wildcards: Any) -> Files:
@@ -89,7 +90,17 @@ class Samples:
         halo = self.config.halo
         mock = MOCK_HALO["streams"] if self._is_mock(wildcards.sample) else None
         boxes = halo.boxes or str(self._resources / "substructure/boxes.csv")
-        return {"members": mock or halo.streams or [], "boxes": boxes}
+        return {
+            "members": mock or halo.streams or [],
+            "boxes": boxes,
+            "lookup": [] if mock else self.plan.id_lookup("streams"),
+        }
+
+    def stream_settings(self, wildcards: Any) -> dict[str, Any]:
+        kinds = (
+            {"ids": None} if self._is_mock(wildcards.sample) else self.plan.id_settings("streams")
+        )
+        return self.plan.settings("halo.mg_line") | kinds
 
     def teacher_inputs(self, wildcards: Any) -> Files:
         folder = f"<results>/creek/{self._teacher(wildcards.sample)}"

@@ -1,0 +1,88 @@
+"""An HTTP session that waits and tries again when an archive fails."""
+
+import json
+import logging
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import requests
+import tenacity
+from requests.adapters import HTTPAdapter, Retry
+
+from halotrace import __version__
+from halotrace.errors import ArchiveError
+from halotrace.workflow.environment import PATIENCE
+
+Result = TypeVar("Result")
+LONGEST_WAIT_S = 120
+_BUSY = (429, 500, 502, 503, 504)
+
+
+class Transient(Exception):
+    """A failure that another attempt may not meet."""
+
+
+@dataclass(frozen=True)
+class Client:
+    """The fields are those of the config's ``archives.client``."""
+
+    connections: int
+    attempts: int
+    first_wait_s: float
+    timeout_s: float
+    page_rows: int
+
+    @classmethod
+    def of_run(cls) -> "Client":
+        """The client that the Snakefile has described to its jobs."""
+        return cls(**json.loads(os.environ[PATIENCE]))
+
+    @cached_property
+    def session(self) -> requests.Session:
+        """It repeats a request that is answered 'busy', as late as the server asks."""
+        busy = Retry(
+            total=self.attempts,
+            connect=0,
+            read=0,
+            status_forcelist=_BUSY,
+            allowed_methods=None,
+            backoff_factor=self.first_wait_s,
+            backoff_max=LONGEST_WAIT_S,
+            raise_on_status=False,
+        )
+        session = requests.Session()
+        session.headers["User-Agent"] = f"halotrace/{__version__}"
+        # pyvo sets no timeout on some of its requests, which could then wait for ever.
+        session.request = _with_timeout(session.request, self.timeout_s)  # type: ignore[method-assign]
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=busy, pool_maxsize=self.connections))
+        return session
+
+    def persist(self, work: Callable[[], Result], url: str) -> Result:
+        """Call ``work`` until it gets through, with waits that double."""
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_is_transient),
+            wait=tenacity.wait_exponential(self.first_wait_s, LONGEST_WAIT_S),
+            stop=tenacity.stop_after_attempt(self.attempts),
+            before_sleep=tenacity.before_sleep_log(logging.getLogger("halotrace"), logging.INFO),
+            reraise=True,
+        )
+        try:
+            return retrying(work)
+        except (Transient, requests.RequestException) as error:
+            raise ArchiveError(
+                f"{url}: {str(error)[:300]}. Run again to resume, correct its address under "
+                "'archives', or name a local copy under 'inputs'."
+            ) from None
+
+
+def _is_transient(error: BaseException) -> bool:
+    refused = isinstance(error, requests.HTTPError)
+    return isinstance(error, Transient | requests.RequestException) and not refused
+
+
+def _with_timeout(request: Callable[..., Result], seconds: float) -> Callable[..., Result]:
+    return lambda *given, **named: request(*given, **{**named, "timeout": seconds})

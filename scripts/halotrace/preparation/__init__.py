@@ -1,0 +1,1 @@
+"""Putting another instrument's spectra on one rest-frame grid, normalised."""

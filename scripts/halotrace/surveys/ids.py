@@ -1,0 +1,64 @@
+"""Joining a table to the spectra: by ids of another kind, or by position."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from halotrace.errors import DataError
+from halotrace.selection.positions import match_positions
+from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.user import UserTable, open_table, require_name
+
+MAX_MAGNITUDE_DIFFERENCE = 1.0
+
+
+def translate_ids(
+    stars: pd.DataFrame, lookup: Sequence[PathLike], kinds: Sequence[str] | None
+) -> pd.DataFrame:
+    """The rows whose id, of the first of ``kinds``, has a counterpart in that Gaia release.
+
+    ``lookup`` holds allStar or the release's neighbourhood table. Of several counterparts, the
+    nearest with a like magnitude is taken. Without ``kinds`` the stars are returned as they are.
+    """
+    if not kinds:
+        return stars
+    with reading(lookup[0]):
+        table = open_table(Source(str(lookup[0])))
+        pairs = _apogee_pairs(table) if kinds[0] == "apogee" else _neighbours(table, *kinds)
+        pairs = pairs.dropna().query("new > 0").drop_duplicates("old").drop_duplicates("new")
+        old = stars["source_id"].astype(str).str.replace(r"^Gaia E?DR\d +", "", regex=True)
+        rows = pd.Index(pairs["old"].astype(str)).get_indexer(pd.Index(old))
+        if len(stars) and (rows < 0).all():
+            raise DataError(f"it has none of the {kinds[0]} ids to translate. Check gaia.ids.")
+    new = pairs["new"].to_numpy(dtype="int64")[rows[rows >= 0]]
+    return stars[rows >= 0].assign(source_id=new).reset_index(drop=True)
+
+
+def join_by_position(
+    stars: pd.DataFrame, positions: pd.DataFrame, *, arcsec: float, years: float
+) -> pd.DataFrame:
+    """For each spectrum in ``positions``, the nearest of ``stars``, under the spectrum's id."""
+    if positions.reindex(columns=["ra"])["ra"].isna().all():
+        raise DataError("The spectra have no RA and DEC to be matched by. Set inputs.positions.")
+    rows = match_positions(positions, stars, arcsec=arcsec, years=years).to_numpy()
+    if (rows < 0).all():
+        raise DataError(f"No row lies within {arcsec:g} arcsec of a spectrum. Check the units.")
+    matched = stars.take(rows[rows >= 0]).drop(columns="source_id", errors="ignore")
+    ids = positions[["source_id"]][rows >= 0].reset_index(drop=True)
+    return ids.join(matched.reset_index(drop=True))
+
+
+def _apogee_pairs(table: UserTable) -> pd.DataFrame:
+    name = require_name(table.names, "APOGEE_ID", "APOGEE_ID_1")
+    pairs = table.read({}, require_name(table.names, "GAIAEDR3_SOURCE_ID"), {"old": name})
+    return pairs.rename(columns={"source_id": "new"})
+
+
+def _neighbours(table: UserTable, earlier: str, release: str) -> pd.DataFrame:
+    measures = {name: name for name in ("angular_distance", "magnitude_difference")}
+    new = require_name(table.names, f"{release}_source_id")
+    pairs = table.read(measures, new, {"old": f"{earlier}_source_id"})
+    pairs = pairs[~(pairs["magnitude_difference"].abs() > MAX_MAGNITUDE_DIFFERENCE)]
+    return pairs.sort_values("angular_distance")[["old", "source_id"]].set_axis(
+        ["old", "new"], axis=1
+    )
