@@ -18,6 +18,7 @@ from halotrace.workflow.messages import plain_errors
 from halotrace.workflow.plan import MOCK_HALO, MOCK_TABLES, Plan
 from halotrace.workflow.resources import needs
 from halotrace.workflow.samples import Samples
+from halotrace.workflow.summary import describe_run
 
 with plain_errors():
     plan = Plan(load_config(ROOT / "config" / "config.yaml", config), Path(workflow.pathvars.get("results")))
@@ -62,16 +63,33 @@ include: "rules/creek.smk"
 include: "rules/creek_results.smk"
 
 
-VALIDATION = [rules.cross_validate.output, rules.plot_validation.output]
-CATALOGUE = [rules.build_catalogue.output, rules.plot_errors.output]
+VALIDATION = [*rules.cross_validate.output, *rules.plot_validation.output]
+CATALOGUE = [*rules.build_catalogue.output, *expand(rules.write_cds.output, catalogue="stars")]
 DETECTION = [
-    rules.test_information.output,
-    rules.plot_ccf.output,
-    expand(rules.plot_pair.output, element=plan.config.detection.elements),
+    *rules.test_information.output,
+    *rules.plot_ccf.output,
+    *expand(rules.plot_pair.output, element=plan.config.detection.elements),
 ]
-ORBITS = [expand(rules.merge_orbits.output, sample=plan.samples())]
-GSE = [rules.build_gse_catalogue.output, rules.plot_gse_chemistry.output, rules.plot_gse_orbits.output]
-CREEK = [expand([*rules.score_recovery.output, *rules.plot_creek.output], sample=plan.searched())]
+ORBITS = expand(rules.merge_orbits.output, sample=plan.samples())
+GSE = [
+    *rules.build_gse_catalogue.output,
+    *expand(rules.write_cds.output, catalogue="gse"),
+    *rules.plot_gse_chemistry.output,
+    *rules.plot_gse_orbits.output,
+]
+CREEK = expand([*rules.score_recovery.output, *rules.plot_creek.output], sample=plan.searched())
+RESULTS = [
+    *plan.if_possible("training", *VALIDATION, *rules.plot_coefficients.output, *rules.check_low_snr.output),
+    *plan.if_possible("cannon", *CATALOGUE, *rules.plot_errors.output),
+    *plan.if_possible("clusters", *rules.check_clusters.output),
+    *plan.if_possible("detection", *DETECTION),
+    *plan.if_possible("orbits", *ORBITS),
+    *plan.if_possible("gse", *GSE),
+    *plan.if_possible("creek", *CREEK),
+]
+
+
+include: "rules/report.smk"
 
 
 rule validation:
@@ -81,12 +99,12 @@ rule validation:
 
 rule labels:
     input:
-        plan.required("cannon", rules.flag_labels.output),
+        plan.required("cannon", *rules.flag_labels.output),
 
 
 rule catalogue:
     input:
-        plan.required("cannon", rules.build_catalogue.output),
+        plan.required("cannon", *CATALOGUE),
 
 
 rule detection:
@@ -109,22 +127,8 @@ rule creek:
         plan.required("creek", *CREEK),
 
 
-RESULTS = [
-    plan.if_possible("training", *VALIDATION, rules.plot_coefficients.output, rules.check_low_snr.output),
-    plan.if_possible("cannon", *CATALOGUE),
-    plan.if_possible("clusters", rules.check_clusters.output),
-    plan.if_possible("detection", *DETECTION),
-    plan.if_possible("orbits", *ORBITS),
-    plan.if_possible("gse", *GSE),
-    plan.if_possible("creek", *CREEK),
-]
-
-
-include: "rules/report.smk"
-
-
 rule all:
     default_target: True
     input:
         RESULTS,
-        REPORT,
+        rules.write_report.output,

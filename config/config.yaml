@@ -162,7 +162,7 @@ creek:
   train_on: {gspspec: simulated, cannon: simulated}
   seeds: 1
   folds: 3
-  null_catalogues: 7
+  null_catalogues: 5
   siamese: {layers: [32, 64, 128], steps: 300}
   links: {per_star: 15, threshold: null}
   autoencoder:

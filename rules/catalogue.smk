@@ -40,3 +40,24 @@ rule build_catalogue:
         code=code("build_catalogue.py"),
     script:
         "../scripts/build_catalogue.py"
+
+
+rule write_cds:
+    input:
+        catalogue="<results>/catalogue/{catalogue}.parquet",
+    output:
+        data="<results>/catalogue/cds/{catalogue}/{catalogue}.dat",
+        readme="<results>/catalogue/cds/{catalogue}/ReadMe",
+    log:
+        "<results>/logs/write_cds/{catalogue}.log",
+    benchmark:
+        "<results>/benchmarks/write_cds/{catalogue}.tsv"
+    conda:
+        "../envs/halotrace.yaml"
+    threads: 1
+    resources:
+        **needs(1000),
+    params:
+        code=code("write_cds.py"),
+    script:
+        "../scripts/write_cds.py"

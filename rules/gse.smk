@@ -108,7 +108,7 @@ rule build_gse_catalogue:
     resources:
         **needs(2000),
     params:
-        settings=plan.settings("gse.sample"),
+        settings=plan.settings("gse.sample", "gaia.release"),
         code=code("build_gse_catalogue.py"),
     script:
         "../scripts/build_gse_catalogue.py"

@@ -2,6 +2,7 @@
 
 from halotrace.catalogue import UNITS, build_catalogue
 from halotrace.job import Job, log, run_job
+from halotrace.tables.columns import describe_columns
 from halotrace.tables.fits import write_fits
 
 
@@ -17,7 +18,13 @@ def main(job: Job) -> None:
     columns = ["verdict", "signal_from"]
     verdicts = {} if tested is None else tested.set_index("label")[columns].to_dict("index")
     job.write("parquet", stars, UNITS, labels=names, information=verdicts)
-    write_fits(stars, job.output["fits"], job.provenance | {"information": verdicts}, UNITS)
+    write_fits(
+        stars,
+        job.output["fits"],
+        job.provenance | {"information": verdicts},
+        UNITS,
+        describe_columns(stars),
+    )
 
 
 if __name__ == "__main__":

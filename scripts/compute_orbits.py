@@ -1,5 +1,6 @@
 """Compute the orbits of one shard of a sample."""
 
+import halotrace.quick_galpy  # noqa: F401
 from halotrace.arrays import unflatten
 from halotrace.job import Job, log, run_job
 from halotrace.orbits.frames import milky_way, solar_frame

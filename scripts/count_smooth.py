@@ -1,5 +1,6 @@
 """Count the stars of smooth catalogues around each star, with the first seed's net."""
 
+import halotrace.quick_galpy  # noqa: F401
 from halotrace.arrays import flatten
 from halotrace.creek.balls import count_in_balls
 from halotrace.creek.null import draw_null

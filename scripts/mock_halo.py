@@ -1,5 +1,6 @@
 """Draw the mock's halo, and write its APOGEE, Gaia-ESO and Gaia tables and its member lists."""
 
+import halotrace.quick_galpy  # noqa: F401
 from halotrace.job import Job, log, run_job
 from halotrace.mock.halo import draw_halo
 from halotrace.mock.halo_surveys import (

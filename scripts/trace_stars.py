@@ -1,5 +1,6 @@
 """Compute each halo star's invariants at every distance that it could have."""
 
+import halotrace.quick_galpy  # noqa: F401
 from halotrace.arrays import flatten
 from halotrace.creek.tracing import trace_stars
 from halotrace.job import Job, log, run_job

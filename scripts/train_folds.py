@@ -3,6 +3,7 @@
 from halotrace.arrays import flatten
 from halotrace.cannon.folds import assign_folds, train_folds
 from halotrace.job import Job, log, run_job
+from halotrace.parallel import thread_count
 from halotrace.spectra.store import read_store
 from halotrace.tables.arrays import write_arrays
 
@@ -15,7 +16,7 @@ def main(job: Job) -> None:
     models = train_folds(
         labels, spectra.flux, spectra.flux_error, folds, wavelength=spectra.wavelength, **settings
     )
-    log.info("%d models from %d stars", len(models), len(labels))
+    log.info("%d models from %d stars, on %d threads", len(models), len(labels), thread_count())
     rows = [flatten(model) | {"held_out": folds == fold} for fold, model in enumerate(models)]
     write_arrays(rows, job.output["models"], job.provenance)
 

@@ -16,7 +16,11 @@ DEFAULTS = ROOT / "config/config.yaml"
         ({"inferance": {}}, "Did you mean 'inference'"),
         ({"realisations": 3}, "Did you mean 'inference.realisations'"),
         ({"inference": {"realizations": 3}}, "Did you mean 'realisations'"),
-        ({"inference": {"realisations": 1}}, "one realisation has no scatter"),
+        ({"inference": {"realisations": 1}}, "realisations: one is too few"),
+        ({"orbits": {"realisations": 1}}, "realisations: one is too few"),
+        ({"archives": {"spectra_url": "https://me:secret@host/"}}, "not 'https://...@host/'"),
+        ({"preparation": {"medium": "air"}}, "only if grid is set"),
+        ({"preparation": {"grid": [[4000, 9000, 0.001]]}}, "the limit is 200000"),
         (
             {"validation": {"folds": 1}, "flags": {"threshold": -1}},
             "(?s)validation.folds.*flags.thr",
@@ -39,7 +43,12 @@ def test_an_override_leaves_its_neighbours_alone():
 
 
 @pytest.mark.parametrize(
-    "path", [ROOT / "config/as-published.yaml", *ROOT.glob("config/examples/own-*[ao].yaml")]
+    "path",
+    [
+        ROOT / "config/as-published.yaml",
+        ROOT / "config/surveys.yaml",
+        *sorted(ROOT.glob("config/examples/*[!e].yaml")),
+    ],
 )
 def test_shipped_configs_are_valid_and_change_something(path):
     assert load_config(DEFAULTS, yaml.safe_load(path.read_text())) != load_config(DEFAULTS, {})

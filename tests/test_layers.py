@@ -6,7 +6,7 @@ LAYERS = [
     {"catalogue", "detection", "gse", "creek"},
     {
         *("__init__", "__main__", "cli", "config", "tables", "spectra", "surveys", "archives"),
-        *("mock", "figures", "report", "job", "workflow"),
+        *("mock", "figures", "report", "job", "quick_galpy", "workflow"),
     },
 ]
 

@@ -6,10 +6,11 @@ from astropy_healpix import HEALPix
 
 from halotrace.cannon import train
 from halotrace.lines import RVS_WAVELENGTH, TEMPLATE_STAR
+from halotrace.report.published import RMSE
 from halotrace.spectra import Spectra
 from tests.support.survey import LABELS, mock_lines, spectra_of
 
-TABLE_1 = np.array([70, 0.14, 1.93, 0.09, 0.08, 0.06, 0.04, 0.05, 0.15, 0.18, 0.15])
+TABLE_1 = np.array(list(RMSE.values()))
 
 
 def test_one_fold_is_within_a_factor_of_table_1(survey):

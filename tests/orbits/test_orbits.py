@@ -16,7 +16,7 @@ from halotrace.orbits.distances import estimate_distances
 from halotrace.orbits.engines import get_engine
 from halotrace.orbits.frames import solar_frame
 from halotrace.orbits.stage import SKY, draw_sky
-from halotrace.orbits.tabulate import tabulate
+from halotrace.orbits.tabulate import from_galpy, tabulate
 
 FRAME = solar_frame(8.122, 0.0208, [12.9, 245.6, 7.78])
 SUN = {"ra": 10.0, "dec": 10.0, "distance": 1e-7, "pmra": 0.0, "pmdec": 0.0, "radial_velocity": 0.0}
@@ -169,3 +169,10 @@ def test_the_engines_agree(truth, potential):
     print(differences[["peri", "apo", "zmax", "Jr", "Jz"]])
     assert (differences[["peri", "apo", "zmax"]] < 1e-3).all()
     assert (differences[["Jr", "Jz"]] < 0.05).all()
+
+
+@pytest.mark.parametrize("name", ["MWPotential2014", "McMillan17"])
+def test_the_stored_tables_are_galpys(name):
+    stored, fresh = tabulate(name), from_galpy(name)
+    np.testing.assert_allclose(stored.values, fresh.values, rtol=1e-7, atol=1e-3)
+    assert stored.galpy_offset == pytest.approx(fresh.galpy_offset)

@@ -11,10 +11,19 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from halotrace.report.page import run_times
 from tests.support.survey import ROOT
+from tests.support.toy import NAMES, toy_spectra
 
 OWN_SPECTRA = ROOT / "config/examples/own-spectra.yaml"
-SMALL_MOCK = {"mock": {"stars": 3100, "reference_stars": 2400}, "validation": {"folds": 3}}
+SMALL_MOCK = {
+    "mock": {"stars": 3100, "reference_stars": 2400, "halo_stars": 1500},
+    "inputs": {"files_per_job": 1},
+    "validation": {"folds": 3},
+    "inference": {"shards": 2},
+    "orbits": {"shards": 1},
+    "creek": {"samples": ["apogee"], "folds": 0, "null_catalogues": 3},
+}
 
 
 @dataclass
@@ -23,7 +32,7 @@ class Run:
     configs: tuple = ()
     root: Path = ROOT
 
-    def snakemake(self, *arguments, cores=2, check=True, **settings):
+    def command(self, *arguments, cores=2, **settings):
         files = []
         for number, config in enumerate([*self.configs, settings or {"seed": 0}]):
             files.append(config if isinstance(config, Path) else self.folder / f"{number}.yaml")
@@ -31,15 +40,21 @@ class Run:
                 files[-1].write_text(yaml.safe_dump(config))
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", cores]
         command += ["-s", self.root / "Snakefile", "-d", self.folder, "--configfile", *files]
-        done = subprocess.run(
-            list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
+        return list(map(str, command))
+
+    def snakemake(self, *arguments, check=True, **settings):
+        command = self.command(*arguments, **settings)
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         assert (done.returncode == 0) == check, done.stdout[-4000:]
         return done.stdout
 
     def would_run(self, *targets, **settings):
         output = self.snakemake(*targets, "--dry-run", **settings)
         return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE)) - {"all", *targets}
+
+    def costs(self):
+        """Each rule's jobs, their seconds in all, and the greatest memory (MB)."""
+        return run_times(self.folder / "results/benchmarks").set_index("rule")
 
     def table(self, name):
         return pd.read_parquet(self.folder / "results" / f"{name}.parquet")
@@ -69,3 +84,38 @@ def own_spectra(folder, training, survey):
     np.savez(inputs / "training.npz", **training)
     np.savez(inputs / "survey.npz", **survey)
     return Run(folder, (OWN_SPECTRA,))
+
+
+def toy_run(folder, stars=300):
+    """A run of a few seconds, on spectra that are quadratic in three labels."""
+    labels, flux, error = toy_spectra(200 + stars)
+    training = {
+        "flux": flux[:200],
+        "flux_error": error[:200],
+        "labels": labels[:200],
+        "label_names": NAMES,
+    }
+    run = own_spectra(folder, training, {"flux": flux[200:], "flux_error": error[200:]})
+    run.configs += ({"validation": {"folds": 2}, "inference": {"shards": 2}},)
+    return run
+
+
+def assert_same_results(run, expected):
+    """Every table of ``expected``: labels to 1% of their errors, and all else to rounding."""
+    results = expected.folder / "results"
+    paths = [
+        path for path in results.rglob("*.parquet") if path.parent.name not in ("shards", "survey")
+    ]
+    assert len(paths) > 10
+    for name in (str(path.relative_to(results).with_suffix("")) for path in paths):
+        ours, theirs = run.table(name), expected.table(name)
+        assert ours.shape == theirs.shape, name
+        for column in (column for column in ours if theirs[column].dtype != object):
+            if f"e_{column}" in theirs and theirs[column].dtype.kind == "f":
+                assert not (
+                    (ours[column] - theirs[column]).abs() > 0.01 * theirs[f"e_{column}"]
+                ).any(), (name, column)
+            else:
+                pd.testing.assert_series_equal(
+                    ours[column], theirs[column], rtol=0.01, atol=1e-4, obj=f"{name}: {column}"
+                )

@@ -15,9 +15,9 @@ def test_one_inference_job_stays_under_its_limit(survey, tmp_path, copies):
         "flux_error": np.tile(survey.error, (copies, 1)),
     }
     run = own_spectra(tmp_path, training, many)
-    run.snakemake("results/cannon/shards/0.parquet", inference={"shards": 1})
-    assert len(run.table("cannon/shards/0")) == copies * len(survey.flux)
-    for job in ("infer_labels/0", "store_spectra/survey-0"):
+    run.snakemake("results/cannon/shards/0-0.parquet", inference={"shards": 1})
+    assert len(run.table("cannon/shards/0-0")) == copies * len(survey.flux)
+    for job in ("infer_labels/0-0", "store_spectra/survey-0"):
         used = pd.read_csv(tmp_path / f"results/benchmarks/{job}.tsv", sep="\t").iloc[0]
         print(f"{job}: {used['s']:.0f} s, {used['max_rss']:.0f} MB")
         assert used["max_rss"] < 1500

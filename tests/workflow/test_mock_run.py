@@ -44,6 +44,23 @@ def test_the_fits_catalogue_is_the_parquet_one_with_units(small_run):
     units = [str(table[name].unit) for name in ("e_Teff", "FeH", "vsini", "plx")]
     assert units == ["K", "None", "km / s", "mas"]
     assert table.meta["MOCK"] is True
+    assert all(column.description for column in table.itercols())
+    assert table.meta[f"TCOMM{table.colnames.index('e_Teff') + 1}"] == "Error of Teff"
+
+
+@pytest.mark.parametrize("name", ["stars", "gse"])
+def test_the_cds_readme_describes_the_cds_table(small_run, name):
+    folder, expected = (
+        small_run.folder / "results/catalogue/cds" / name,
+        small_run.table(f"catalogue/{name}"),
+    )
+    table = Table.read(folder / f"{name}.dat", readme=str(folder / "ReadMe"), format="ascii.cds")
+    assert table.colnames == list(expected) and table["source_id"].tolist() == list(
+        expected["source_id"]
+    )
+    for column, values in expected.select_dtypes("floating").items():
+        np.testing.assert_allclose(np.ma.filled(table[column], np.nan), values, atol=6e-5)
+    assert "MOCK" in (folder / "ReadMe").read_text()
 
 
 def test_every_table_carries_its_provenance(small_run):
@@ -54,7 +71,7 @@ def test_every_table_carries_its_provenance(small_run):
         assert about["format"] == 1 and about["version"], path
     about = read_metadata(results / "catalogue/stars.parquet")
     assert about["settings"]["select_training"]["cuts"]["max_ruwe"] == 1.2
-    assert about["settings"]["infer_labels"] == {"realisations": 10, "seed": 0}
+    assert about["settings"]["infer_labels"]["realisations"] == 10
     assert (about["seed"], about["units"]["e_obs_Teff"]) == (0, "K")
 
 

@@ -45,6 +45,13 @@ def axis_title(name: str, prefix: str = "") -> str:
     return f"{prefix}{label.symbol} ({label.unit})" if label.unit else prefix + label.symbol
 
 
+def wavelength_axis(wavelength: Floats) -> tuple[Floats, str]:
+    """The values and the title: pixel numbers, if the wavelengths are not known."""
+    if np.isfinite(wavelength).all():
+        return wavelength, "Vacuum wavelength (Å)"
+    return np.arange(len(wavelength), dtype=float), "Pixel"
+
+
 def span(*samples: Floats, tail: float = 0.1) -> tuple[float, float]:
     """Axis limits that leave out ``tail`` per cent of the values at each end."""
     values = np.concatenate([np.asarray(sample, dtype=float) for sample in samples])

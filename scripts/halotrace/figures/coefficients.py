@@ -6,14 +6,13 @@ from matplotlib.figure import Figure
 
 from halotrace.arrays import Floats
 from halotrace.cannon.flux_model import FluxModel
-from halotrace.figures.canvas import BLUE, VERMILION, span
+from halotrace.figures.canvas import BLUE, VERMILION, span, wavelength_axis
 from halotrace.labels import describe_label
 
 
 def linear_coefficients(model: FluxModel, example: Floats, lines: pd.DataFrame) -> Figure:
     """A spectrum, then the change in flux per standard deviation of each label, with its lines."""
-    known = bool(np.isfinite(model.wavelength).all())
-    x = model.wavelength if known else np.arange(model.wavelength.size)
+    x, title = wavelength_axis(model.wavelength)
     rows = len(model.label_names) + 1
     height = 1.05 * rows + 1
     figure = Figure(figsize=(12, height))
@@ -25,11 +24,11 @@ def linear_coefficients(model: FluxModel, example: Floats, lines: pd.DataFrame) 
     for axes, name, powers in zip(grid, model.label_names, model.powers.T, strict=True):
         label = describe_label(name)
         theta = model.theta[is_linear & (powers == 1)].sum(axis=0)
-        if known:
+        if np.isfinite(model.wavelength).all():
             centres = lines["wavelength"][lines["element"] == label.element]
             style = {"colors": VERMILION, "linestyles": "--", "linewidths": 0.6}
             axes.vlines(centres, 0, 1, transform=axes.get_xaxis_transform(), **style)
         axes.plot(x, np.where(np.isfinite(model.scatter), theta, np.nan), color=BLUE, linewidth=0.6)
         axes.set(ylabel=label.symbol, ylim=span(theta, tail=0))
-    grid[-1].set_xlabel("Vacuum wavelength (Angstrom)" if known else "Pixel")
+    grid[-1].set_xlabel(title)
     return figure

@@ -9,9 +9,9 @@ _OURS = [
 ]
 
 
-def build_gse_catalogue(stars: pd.DataFrame, *, gaia_ids: bool) -> pd.DataFrame:
-    """Table 6's columns in its order, then ours."""
+def build_gse_catalogue(stars: pd.DataFrame, *, release: str | None) -> pd.DataFrame:
+    """Table 6's columns in its order, then ours. ``release`` is Gaia's, if the ids are."""
     table = stars.rename(columns={"ecc": "e"})[["source_id", *_TABLE_6, *_OURS]]
-    if gaia_ids:
-        table.insert(1, "Gaia_dr3_id", table["source_id"])
+    if release and table["source_id"].dtype == "int64":
+        table.insert(1, f"Gaia_{release}_id", table["source_id"])
     return table

@@ -3,9 +3,7 @@
 import json
 from collections.abc import Mapping
 
-import astropy.units as u
 import pandas as pd
-from astropy.io import fits
 from astropy.table import Table
 
 from halotrace.labels import unit_of_column
@@ -13,20 +11,37 @@ from halotrace.tables.files import PathLike, writing
 from halotrace.tables.parquet import FORMAT_VERSION, Metadata
 
 
-def write_fits(
-    frame: pd.DataFrame, path: PathLike, metadata: Metadata, units: Mapping[str, str] | None = None
-) -> None:
-    """A binary table with units, and the provenance in ``MOCK``, ``VERSION`` and ``PROVENAN``."""
+def described_table(
+    frame: pd.DataFrame, units: Mapping[str, str] | None, descriptions: Mapping[str, str]
+) -> Table:
+    """The frame for astropy's writers, whose formats have no "dex" for a logarithmic ratio."""
     # FITS has no signed byte, and astropy would write one as a logical.
     small = {name: "int16" for name, dtype in frame.dtypes.items() if dtype == "int8"}
-    hdu = fits.table_to_hdu(Table.from_pandas(frame.astype(small)))
-    for column in hdu.columns:
-        # The FITS standard has no "dex": logarithmic ratios go without a unit.
-        if (unit := unit_of_column(column.name, units)) not in ("", "dex"):
-            column.unit = u.Unit(unit).to_string("fits")
-    hdu.header["MOCK"] = (bool(metadata.get("mock")), "true if this is not real data")
-    hdu.header["VERSION"] = (metadata.get("version", ""), "of halotrace")
-    hdu.header["FORMAT"] = FORMAT_VERSION
-    hdu.header["PROVENAN"] = json.dumps(dict(metadata))
+    table = Table.from_pandas(frame.astype(small))
+    for name, column in table.columns.items():
+        unit = unit_of_column(name, units)
+        column.unit = None if unit in ("", "dex") else unit
+        if name in descriptions:
+            column.description = descriptions[name] + " (dex)" * (unit == "dex")
+    return table
+
+
+def write_fits(
+    frame: pd.DataFrame,
+    path: PathLike,
+    metadata: Metadata,
+    units: Mapping[str, str] | None = None,
+    descriptions: Mapping[str, str] | None = None,
+) -> None:
+    """A binary table, with the provenance in ``MOCK``, ``VERSION`` and ``PROVENAN``."""
+    table = described_table(frame, units, descriptions or {})
+    # astropy keeps descriptions in a form of its own. TOPCAT reads these cards.
+    for number, column in enumerate(table.itercols(), start=1):
+        if column.description:
+            table.meta[f"TCOMM{number}"] = column.description
+    table.meta["MOCK"] = bool(metadata.get("mock"))
+    table.meta["VERSION"] = metadata.get("version", "")
+    table.meta["FORMAT"] = FORMAT_VERSION
+    table.meta["PROVENAN"] = json.dumps(dict(metadata))
     with writing(path) as scratch:
-        hdu.writeto(scratch, overwrite=True)
+        table.write(scratch, format="fits", overwrite=True)

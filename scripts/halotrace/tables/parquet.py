@@ -77,6 +77,16 @@ def read_rows_of(path: PathLike, ids: "pd.Series[Any]") -> pd.DataFrame:
     return frame
 
 
+def read_star(path: PathLike, name: str) -> pd.DataFrame:
+    """The row of the star with this id."""
+    numeric = pq.read_schema(path).field("source_id").type == pa.int64()
+    wanted = (int(name) if name.isdecimal() and int(name) < 2**63 else -1) if numeric else name
+    frame: pd.DataFrame = pq.read_table(path, filters=[("source_id", "=", wanted)]).to_pandas()
+    if frame.empty:
+        raise DataError(f"{path}: there is no star {name}. Take its source_id from the catalogue.")
+    return frame
+
+
 def read_tables(paths: Sequence[PathLike]) -> pd.DataFrame:
     """The rows of several files, in order."""
     return pd.concat(map(read_table, paths), ignore_index=True)

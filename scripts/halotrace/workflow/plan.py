@@ -177,17 +177,17 @@ class Plan:
             return "there is no halo sample; for your own spectra, set creek.samples: [cannon]"
         return ""
 
-    def if_possible(self, stage: str, *files: Any) -> list[Any]:
+    def if_possible(self, stage: str, *files: str) -> list[str]:
         """The files of a stage, for the default target: none if the stage cannot run."""
         return [] if self.lacking(stage) else list(files)
 
-    def required(self, stage: str, *files: Any) -> Callable[[Any], list[str]]:
+    def required(self, stage: str, *files: str) -> Callable[[Any], list[str]]:
         """The same for the stage's own target, which fails with the reason."""
 
         def inputs(_wildcards: Any) -> list[str]:
             if reason := self.lacking(stage):
                 raise ConfigError(f"This target cannot be made: {reason}.")
-            return [file for group in files for file in group]
+            return list(files)
 
         return inputs
 

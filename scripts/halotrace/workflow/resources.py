@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-_STREAMED = ("files", "store", "stores", "shards")
+_STREAMED = ("files", "store", "stores", "shards", "results")
 """Inputs of these names are read in batches, so they cost time and no memory."""
 _MEMORY_PER_MB = 4
 _MB_PER_MINUTE = 20

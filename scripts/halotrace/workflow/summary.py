@@ -1,0 +1,35 @@
+"""What the report says about the config."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from halotrace.config.load import load_config
+from halotrace.config.reference import iter_settings
+from halotrace.workflow.plan import Plan
+
+STAGES = ("training", "cannon", "detection", "orbits", "gse", "creek")
+_METHOD = (
+    *("giants", "cuts", "cannon", "validation", "inference", "flags"),
+    *("detection", "orbits", "gse", "halo", "creek"),
+)
+
+
+def describe_run(plan: Plan, configs: Path) -> dict[str, Any]:
+    """The samples, the stages left out and why, and the settings that are not the papers'."""
+    papers = load_config(
+        configs / "config.yaml", yaml.safe_load((configs / "as-published.yaml").read_text())
+    )
+    pairs = zip(iter_settings(plan.config), iter_settings(papers), strict=True)
+    return {
+        "samples": plan.samples(),
+        "searched": plan.searched(),
+        "left_out": {stage: reason for stage in STAGES if (reason := plan.lacking(stage))},
+        "differences": [
+            [key, json.dumps(ours), json.dumps(theirs)]
+            for (key, ours, _), (_, theirs, _) in pairs
+            if ours != theirs and key.split(".")[0] in _METHOD and not key.endswith("shards")
+        ],
+    }

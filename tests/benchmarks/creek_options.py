@@ -1,0 +1,40 @@
+"""The published recipe, and the thesis's two extensions, on the real halo and the mock's debris."""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from halotrace.creek.recovery import summarise
+from tests.benchmarks.timing import cpu_seconds
+from tests.support.halo import held_out_scores, mock_stars, real_stars, sample_of
+from tests.support.survey import ROOT
+
+PUBLISHED = yaml.safe_load((ROOT / "config/as-published.yaml").read_text())["creek"]
+OPTIONS = {
+    "default": {},
+    "attention": {"autoencoder": {"attention": True}},
+    "clustering loss 0.3": {"autoencoder": {"clustering_loss": 0.3}},
+    "published": PUBLISHED | {"optics": {}},
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of real test data")
+    parser.add_argument("--seeds", type=int, default=1)
+    given = parser.parse_args()
+    real, mock = sample_of(real_stars(given.data)), sample_of(mock_stars(seed=1), 220)
+    for name, options in OPTIONS.items():
+        scores, seconds = cpu_seconds(held_out_scores, real, given.seeds, **options)
+        debris = [] if name == "published" else [held_out_scores(mock, given.seeds, 0, **options)]
+        table = summarise(pd.concat([scores, *debris])).query("method == 'creek'")
+        print(
+            f"{name}: {seconds:.0f} CPU s on the real halo\n{table.to_string(index=False)}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
