@@ -10,7 +10,6 @@ sys.path.insert(0, str(ROOT / "scripts"))
 
 from halotrace.config.load import load_config
 from halotrace.workflow.check import require_files, start_run
-from halotrace.workflow.sources import DOWNLOADS
 from halotrace.workflow.digest import code
 from halotrace.workflow.downloads import Downloads
 from halotrace.workflow.environment import export_paths, export_patience

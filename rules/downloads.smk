@@ -8,7 +8,7 @@ rule download_file:
     wildcard_constraints:
         name=downloads.file_names,
     output:
-        file=DOWNLOADS + "/{name}",
+        file="resources/downloads/{name}",
     log:
         "<results>/logs/download_file/{name}.log",
     benchmark:
@@ -53,7 +53,7 @@ rule download_table:
     input:
         stars=downloads.stars_of_table,
     output:
-        table=DOWNLOADS + "/{name}.parquet",
+        table="resources/downloads/{name}.parquet",
     log:
         "<results>/logs/download_table/{name}.log",
     benchmark:
@@ -75,7 +75,7 @@ rule download_neighbours:
     input:
         stars=downloads.ids_of_table,
     output:
-        table=DOWNLOADS + "/neighbours/{table}.parquet",
+        table="resources/downloads/neighbours/{table}.parquet",
     log:
         "<results>/logs/download_neighbours/{table}.log",
     benchmark:

@@ -1,7 +1,6 @@
 CAPTIONS = sorted((ROOT / "rules" / "captions").glob("*.rst"))
 TEMPLATE = ROOT / "scripts" / "halotrace" / "report" / "page.html"
 ABOUT_RUN = {
-    "folder": str(plan.results),
     "figures": [workflow.pathvars.apply(str(file)) for file in RESULTS if file.endswith(".png")],
     "run": describe_run(plan, ROOT / "config"),
 }

@@ -9,7 +9,8 @@ from halotrace.tables.files import writing
 
 
 def main(job: Job) -> None:
-    results = Results(Path(job.params["folder"]), job.params["figures"])
+    # The rule 'report' has no output, so that it always runs.
+    results = Results(Path(job.log).parents[1], job.params["figures"])
     page = render_report(results, job.inputs["captions"], job.params["run"])
     with writing(results.folder / "report.html") as scratch:
         scratch.write_text(page, encoding="utf-8")

@@ -29,6 +29,7 @@ class Job:
     output: Mapping[str, str]
     params: Mapping[str, Any]
     wildcards: Mapping[str, str]
+    log: str
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -83,6 +84,7 @@ def run_job(main: Callable[[Job], None], snakemake: Any) -> None:
         dict(snakemake.output.items()),
         dict(snakemake.params.items()),
         dict(snakemake.wildcards.items()),
+        snakemake.log[0],
     )
     try:
         main(job)

@@ -40,9 +40,7 @@ def bulk_file(stars):
 def main():
     for stars in (300, 3000):
         fast, slow, unpacking = bulk_file(stars)
-        print(
-            f"{stars} spectra: {fast:.2f} s; astropy takes {slow / fast:.1f} times that, and gzip {unpacking / fast:.2f}"
-        )
+        print(f"{stars} spectra: {fast:.2f} s; astropy {slow:.2f} s; gzip -dc {unpacking:.2f} s")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,7 @@ from halotrace.creek.invariants import CENTRE, orbit_shape
 from halotrace.creek.null import draw_null
 from halotrace.creek.recovery import score_structures
 from halotrace.creek.tracing import along_distance
-from halotrace.orbits.frames import to_galactocentric, to_sky
-from halotrace.orbits.stage import SKY
+from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
 from tests.support.halo import (
     ABUNDANCES,
     by_method,

@@ -50,7 +50,7 @@ def test_a_shuffled_label_table_with_text_ids_gives_the_apis_labels(tmp_path):
     stars = run.table("cannon/labels")
     assert stars["source_id"].tolist() == survey["source_id"]
     assert stars.loc[7, "flag_cannon"] == stars.loc[7, "flag_fit"] == 1
-    saved = load_model(tmp_path / "results/cannon/model.parquet")
+    saved = load_model(tmp_path / "results/cannon/trained.parquet")
     for model in (
         saved,
         train_calibrated(labels, training["flux"][rows], training["flux_error"][rows]),
@@ -86,14 +86,14 @@ def test_a_mismatched_grid(tmp_path):
     assert_refused(
         run,
         "survey.npz: the wavelength grid (80 pixels from 5001",
-        "results/cannon/shards/0.parquet",
+        "results/cannon/shards/0-0.parquet",
     )
 
 
 def test_fewer_stars_than_terms(tmp_path):
     run = own_spectra(tmp_path, *toy_files(training_stars=8))
     assert_refused(
-        run, "10 terms but there are only 8 training stars", "results/cannon/model.parquet"
+        run, "10 terms but there are only 8 training stars", "results/cannon/trained.parquet"
     )
 
 

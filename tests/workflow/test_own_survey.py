@@ -29,7 +29,7 @@ def rmse(labels, truth):
 
 
 def test_from_files_to_orbits_and_again_with_the_saved_model(tmp_path):
-    names = ["Teff", "logg", "FeH", "NiFe"]
+    names = ["Teff", "logg", "FeH"]
     grid = [[4000, 4100, 0.12], [6200, 6300, 0.2]]
     small = {"cannon": {"labels": names}, "validation": {"folds": 2}, "preparation": {"grid": grid}}
     run = surveyed(

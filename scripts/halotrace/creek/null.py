@@ -14,9 +14,8 @@ from sklearn.mixture import GaussianMixture
 from halotrace.arrays import Floats, Ints
 from halotrace.creek.sample import standardised
 from halotrace.creek.tracing import along_distance
-from halotrace.orbits.frames import to_galactocentric, to_sky
+from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
 from halotrace.orbits.quantities import Galaxy
-from halotrace.orbits.stage import SKY
 from halotrace.random import stream
 
 MIN_DISPERSION_KMS = 30.0

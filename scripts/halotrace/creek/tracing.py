@@ -5,9 +5,9 @@ import pandas as pd
 
 from halotrace.arrays import Floats
 from halotrace.creek.invariants import DEVIATES, NAMES, TWINS, Tracks
-from halotrace.orbits.frames import to_galactocentric, to_sky
+from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
 from halotrace.orbits.quantities import Galaxy
-from halotrace.orbits.stage import SKY, distances_at
+from halotrace.orbits.stage import distances_at
 from halotrace.parallel import blocks
 from halotrace.random import stream
 

@@ -9,8 +9,7 @@ from galpy.potential import HernquistPotential, MWPotential2014
 
 from halotrace.arrays import Floats
 from halotrace.mock.sky import FRAME, SUN_KPC, gaia_ids
-from halotrace.orbits.frames import to_sky
-from halotrace.orbits.stage import SKY
+from halotrace.orbits.frames import SKY, to_sky
 from halotrace.random import stream
 
 _SCALE = np.array([8.0, 220.0, 220.0, 8.0, 220.0, 1.0])

@@ -15,6 +15,7 @@ from astropy.coordinates import ICRS, CartesianDifferential, CartesianRepresenta
 from halotrace.arrays import Floats
 from halotrace.errors import ConfigError, suggest
 
+SKY = ["ra", "dec", "distance", "pmra", "pmdec", "radial_velocity"]
 _KMS = u.km / u.s
 _MIRROR = np.array([-1, 1, 1, -1, 1, 1])
 SOLAR_MOTION_KMS = (11.1, 12.24, 7.25)

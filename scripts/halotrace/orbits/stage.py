@@ -9,11 +9,11 @@ from halotrace.arrays import Floats
 from halotrace.errors import ConfigError, DataError
 from halotrace.orbits import quantities
 from halotrace.orbits.distances import GAIA_ZERO_POINT_MAS, estimate_distances
+from halotrace.orbits.frames import SKY
 from halotrace.orbits.quantities import Galaxy
 from halotrace.parallel import blocks
 from halotrace.random import stream
 
-SKY = ["ra", "dec", "distance", "pmra", "pmdec", "radial_velocity"]
 _ERRORS = ["pmra_error", "pmdec_error", "radial_velocity_error"]
 ORBITS_PER_BATCH = 100_000
 MAX_REALISATIONS = 10_000

@@ -50,17 +50,17 @@ def creek(results: Results, sample: str) -> Iterator[Section]:
         summary[summary["kind"] == "cluster"],
         about["settings"]["train_siamese"]["recipe"],
     )
-    ours = clusters[clusters["method"] == recipe].set_index("held_out")
-    if True in ours.index:
-        unseen, others = ours.loc[[True]].iloc[0], clusters[clusters["method"] != recipe]
+    ours = clusters[clusters["method"] == recipe]
+    if ours["held_out"].any():
+        unseen, others = ours[ours["held_out"]].iloc[0], clusters[clusters["method"] != recipe]
         finding += (
             f" It recovers {unseen['recovered_50']:.0f} of {unseen['structures']:.0f} known "
             "clusters without training on them; the best baseline recovers "
             f"{others['recovered_50'].max():.0f}."
         )
     section.findings.append(finding)
-    if (thesis := published.CREEK.get(sample)) and False in ours.index:
-        seen = ours.loc[[False]].iloc[0]
+    if (thesis := published.CREEK.get(sample)) and not ours["held_out"].all():
+        seen = ours[~ours["held_out"]].iloc[0]
         titles = [
             "halo stars",
             "clusters",

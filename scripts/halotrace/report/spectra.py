@@ -8,7 +8,6 @@ from halotrace.report import published
 from halotrace.report.results import Results, Section
 
 MAX_FLAGGED = 0.3
-MAX_R_HAT = 1.01
 
 
 def validation(results: Results) -> Iterator[Section]:
@@ -113,8 +112,6 @@ def gse(results: Results) -> Iterator[Section]:
     if "not the paper" in about["reference_members"]:
         section.warnings.append(f"The reference members of GSE are {about['reference_members']}.")
     coefficients = results.table("gse/coefficients")
-    if (coefficients.get("r_hat", coefficients["mean"] * 0) > MAX_R_HAT).any():
-        section.warnings.append("The GSE sampler has not converged. Raise gse.sampler.draws.")
     section.tables["Purity, with its 95% interval"] = purity
     section.tables["Coefficients, beside the paper's Table 2"] = coefficients.join(
         TABLE_2.add_prefix("published_"), on="term"

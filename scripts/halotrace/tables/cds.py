@@ -22,7 +22,7 @@ def write_cds(frame: pd.DataFrame, data: Path, readme: Path, title: str, about: 
     """astropy's writer makes the ReadMe. It would take an hour over a survey's rows, so it is given
     those that set each column's width and range, and all are then printed in its layout."""
     frame = frame.astype(dict.fromkeys(frame.select_dtypes(bool), "int8"))
-    floats = [name for name, kind in frame.dtypes.items() if kind.kind == "f"]
+    floats = [str(name) for name, kind in frame.dtypes.items() if kind.kind == "f"]
     frame = frame.assign(
         **{n: frame[n].where(np.isfinite(frame[n])) for n in floats if np.isinf(frame[n]).any()}
     )

@@ -108,7 +108,8 @@ class UserTable:
         """The table with our names for its ``columns``, and with these ``units`` for them."""
         found = {ours: require_name(self.names, theirs) for ours, theirs in columns.items()}
         taken = {*map(plain_name, [*found, *found.values()])}
-        theirs = found | {name: name for name in self.names if plain_name(name) not in taken}
+        others = [name for name in self.names if plain_name(name) not in taken]
+        theirs = found | {name: name for name in others}
 
         def fetch(names: Sequence[str]) -> Mapping[str, Any]:
             cells = self.fetch(list(dict.fromkeys(theirs[name] for name in names)))
@@ -116,7 +117,7 @@ class UserTable:
 
         known = {ours: self.units.get(name, "") for ours, name in theirs.items()}
         given = {require_name(theirs, name): unit for name, unit in units.items()}
-        return replace(self, names=list(theirs), fetch=fetch, units=known | given)
+        return replace(self, names=[*found, *others], fetch=fetch, units=known | given)
 
     def numbers(self, cells: Any, name: str) -> Floats:
         return to_numbers(as_arrow(cells), name, decimal_comma=self.decimal_comma)
