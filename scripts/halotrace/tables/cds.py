@@ -34,6 +34,10 @@ def write_cds(frame: pd.DataFrame, data: Path, readme: Path, title: str, about: 
         values = frame[name].fillna(0)
         width = max(len(f"{value:.{digits}f}") for value in (values.min(), values.max()))
         table[name].format = f"{width}.{digits}f"
+    for column in table.itercols():
+        # The CDS has no fractional powers.
+        if column.unit and any(power % 1 for power in column.unit.powers):
+            column.unit, column.description = None, f"{column.description} ({column.unit})"
     text = io.StringIO()
     with warnings.catch_warnings(action="ignore"):
         table.write(text, format="ascii.mrt")
@@ -41,7 +45,7 @@ def write_cds(frame: pd.DataFrame, data: Path, readme: Path, title: str, about: 
     title = "MOCK DATA. " * about["mock"] + f"{title}, from halotrace {about['version']}"
     header = header.replace("Title:", f"Title: {title}", 1).replace("table.dat", data.name)
     layout, end = "", 0
-    for name, (first, last, kind) in zip(frame, _FIELD.findall(header), strict=True):
+    for name, (first, last, kind) in zip(table.colnames, _FIELD.findall(header), strict=True):
         width = int(last or first) - int(first) + 1
         field = {"A": f"%-{width}s", "I": f"%{width}d", "F": f"%{width}.{decimals.get(name)}f"}[
             kind
