@@ -21,10 +21,6 @@ tables:
       {ra: RAJ, dec: DEJ, pmra: MU_RA, pmdec: MU_DE, radial_velocity: VLOS, distance: DIST, distance_error: DIST_SIG}
     units: {distance: pc, distance_error: pc, radial_velocity: m/s}
 
-# The built-in lines are in the RVS band. For other spectra, list elements and give a line_list.
-detection:
-  elements: []
-
 creek:
   samples: [cannon]
   seeds: 5

@@ -10,6 +10,9 @@ PAPER_LABELS = (
 )
 
 
+RVS_BAND = (8460.0, 8700.0)
+"""In Angstrom."""
+
 NEUTRON_CAPTURE = frozenset(
     [*("Rb", "Sr", "Y", "Zr", "Nb", "Mo", "Ru", "Ba", "La"), *("Ce", "Pr", "Nd", "Sm", "Eu", "Dy")]
 )
@@ -53,6 +56,12 @@ def describe_label(name: str) -> Label:
         over, under = (part.capitalize() for part in ratio.groups() if part)
         return Label("abundance", f"[{over}/{under}]", "dex", over)
     return Label("", name, "")
+
+
+def label_names(names: Iterable[str]) -> list[str]:
+    """Those of a table's columns that are not an id, an error, a flag or a position."""
+    others = r"e_.*|flag.*|.*_(err|error|flag|id)|ra|dec|snr|index|unnamed.*|"
+    return [name for name in names if not re.fullmatch(others, name.lower())]
 
 
 def chemical_labels(names: Iterable[object]) -> list[str]:

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Floats
+from halotrace.labels import RVS_BAND
 
 LIGHT_KMS = 299_792.458
 FWHM_PER_SIGMA = 2.354820045
 RVS_RESOLUTION = 11_500
-RVS_WAVELENGTH = np.linspace(8460.0, 8700.0, 2401)
+RVS_WAVELENGTH = np.linspace(RVS_BAND[0], RVS_BAND[1], 2401)
 RVS_WAVELENGTH.flags.writeable = False
 
 CALCIUM_TRIPLET = pd.DataFrame(

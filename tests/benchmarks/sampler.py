@@ -28,13 +28,18 @@ def numpyro_defaults(design, is_member, *, warmup, draws, **_):
     return np.asarray(sampler.get_samples(group_by_chain=True)["beta"]), None
 
 
+def training_data(comparison_stars=2000):
+    stars = gse_stars(30_000, seed=3, gse_kept=0.2)
+    training = with_roles(stars, comparison_stars, seed=3).query("role != ''")
+    return design_matrix(training[ELEMENTS]), (training["role"] == "member").to_numpy()
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--warmup", type=int, default=1200)
     parser.add_argument("--draws", type=int, default=6000)
     steps = vars(parser.parse_args())
-    training = with_roles(gse_stars(30_000, seed=3, gse_kept=0.2), 2000, seed=3).query("role != ''")
-    data = design_matrix(training[ELEMENTS]), (training["role"] == "member").to_numpy()
+    data = training_data()
     rows, draws = {}, {}
     for name, sample in {
         "halotrace": sample_posterior,

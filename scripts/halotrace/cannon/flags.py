@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from halotrace.cannon.neighbours import mean_neighbour_distance
+from halotrace.cannon.neighbours import mean_neighbour_distance, own_neighbour_distance
 from halotrace.labels import chemical_labels, find_label, plain_column
 
 
@@ -43,8 +43,7 @@ def scales_from_spread(
 ) -> dict[str, float]:
     """Scales for a model without cross-validation, under which 1% of its own stars are flagged."""
     points = (training / training.std()).to_numpy()
-    # Each star is its own nearest neighbour.
-    distance = mean_neighbour_distance(points, points, neighbours + 1) * (1 + 1 / neighbours)
+    distance = own_neighbour_distance(points, neighbours)
     unit = np.quantile(distance, 0.99) / (threshold * np.sqrt(points.shape[1]))
     return {str(name): float(unit * spread) for name, spread in training.std().items()}
 

@@ -15,3 +15,9 @@ def mean_neighbour_distance(points: Floats, known: Floats, neighbours: int) -> F
     distance = np.full(len(points), np.nan)
     distance[finite] = np.mean(nearest, axis=1)
     return distance
+
+
+def own_neighbour_distance(known: Floats, neighbours: int) -> Floats:
+    """The same for each known point among the others."""
+    # Each is its own nearest neighbour, at no distance.
+    return mean_neighbour_distance(known, known, neighbours + 1) * (1 + 1 / neighbours)

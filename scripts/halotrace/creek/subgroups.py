@@ -11,7 +11,7 @@ from halotrace.creek.hierarchy import Hierarchy
 from halotrace.creek.recovery import overlaps
 from halotrace.creek.sample import rows_of_each
 from halotrace.errors import ConfigError
-from halotrace.labels import chemical_labels
+from halotrace.labels import chemical_labels, find_label
 
 BIN_DEX = 0.2
 MIN_PER_BIN = 3
@@ -58,13 +58,19 @@ def compare_stars(first: pd.DataFrame, second: pd.DataFrame, used: Sequence[str]
     The groups were drawn on their orbits and on the abundances ``used``, so those differ partly by
     construction, and are marked ``used_in_clustering``.
     """
+    # [M/H] is as good as used if [Fe/H] is.
+    alike = [
+        n
+        for n in first.columns
+        if find_label(used, "metallicity") and find_label([n], "metallicity")
+    ]
     rows = []
     for name in ["E", "Lz", *chemical_labels(first)]:
         one, other = first[name].dropna(), second[name].dropna()
         if min(len(one), len(other)) >= MIN_PER_BIN:
             test = ks_2samp(one, other)
             row = name, len(one), len(other), one.median(), other.median()
-            rows.append((*row, test.statistic, test.pvalue, name in ("E", "Lz", *used)))
+            rows.append((*row, test.statistic, test.pvalue, name in ("E", "Lz", *used, *alike)))
     return pd.DataFrame(rows, columns=[*_COMPARED, "ks", "p_value", "used_in_clustering"])
 
 

@@ -96,4 +96,4 @@ def save_figures(figures: Mapping[str, Figure], paths: Mapping[str, str], *, moc
         with writing(paths[name]) as scratch:
             figure.savefig(scratch, dpi=110, pil_kwargs={"compress_level": 4})
         with writing(Path(paths[name]).with_suffix(".pdf")) as scratch:
-            figure.savefig(scratch, dpi=200, metadata={"CreationDate": None})
+            figure.savefig(scratch, dpi=150, metadata={"CreationDate": None})

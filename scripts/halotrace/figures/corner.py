@@ -21,9 +21,7 @@ class Corner:
 
     def __init__(self, tables: Sequence[pd.DataFrame], titles: Mapping[str, str]) -> None:
         self.names = list(titles)
-        self.limits = {
-            n: span(*(table[n].to_numpy() for table in tables), tail=0.5) for n in titles
-        }
+        self.limits = {n: span(*(table[n].to_numpy() for table in tables), tail=1) for n in titles}
         count = len(self.names)
         side = max(6.0, 1.15 * count + 1.3)
         self.figure = Figure(figsize=(side, side))

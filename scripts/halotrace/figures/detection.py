@@ -26,6 +26,7 @@ def ccf_panels(ccfs: pd.DataFrame, significance: pd.DataFrame) -> Figure:
         axes.plot(velocity, ccf, color="k", linewidth=0.8)
         axes.axvline(0, color="0.5", linestyle=":", linewidth=0.8)
         axes.set(xlabel="Velocity (km/s)", ylabel="Normalised CCF")
+        axes.margins(y=0.14)
         axes.ticklabel_format(useOffset=False)
         found = "detected" if row["detected"] else "not detected"
         note(axes, f"{row['species']}: {found}, {row['significance']:.1f} sigma against the null")

@@ -73,7 +73,7 @@ def ratio_densities(
     figure, grid = panels(len(names), size=4)
     tables = {sample: ratios_of(samples[sample], names) for sample in ("candidates", "halo")}
     for axes, name in zip(grid, names, strict=True):
-        x = np.linspace(*span(*(table[name].to_numpy() for table in tables.values())), 200)
+        x = np.linspace(*span(*(table[name].to_numpy() for table in tables.values()), tail=1), 200)
         found = peaks[peaks["ratio"] == name].set_index("sample").to_dict("index")
         for sample, table in tables.items():
             axes.plot(x, density(table[name], x), color=COLOURS[sample], label=sample)

@@ -44,7 +44,7 @@ def orbit_planes(stars: pd.DataFrame, box: Mapping[str, Any]) -> Figure:
         Rectangle((-box["max_lz"], low), 2 * box["max_lz"], high - low, fill=False, color=VERMILION)
     )
     grid[0].legend(loc="lower left", frameon=False)
-    figure.colorbar(dots, ax=grid, label="Eccentricity", fraction=0.04, pad=0.02)
+    figure.colorbar(dots, ax=grid, label="Eccentricity", fraction=0.06, pad=0.02, aspect=30)
     return figure
 
 

@@ -1,6 +1,7 @@
 """The candidates, and what their orbits say of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -71,5 +72,8 @@ class Judge:
     def _judged(self, selected: Bools) -> pd.DataFrame:
         if self.mixture is None:
             return self.stars[:0]
-        sample = dynamical_sample(self.stars)
-        return sample[selected[self.stars.index.get_indexer(sample.index)]]
+        return self._sample[selected[self.stars.index.get_indexer(self._sample.index)]]
+
+    @cached_property
+    def _sample(self) -> pd.DataFrame:
+        return dynamical_sample(self.stars)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.special import expit, log_expit
-from scipy.stats import rankdata
+from scipy.stats import mannwhitneyu
 
 from halotrace.arrays import Bools, Floats, Ints
 
@@ -34,7 +34,7 @@ def estimated_true(predicted: Ints, precision: Floats) -> Floats:
 def separation(logits: Floats, is_member: Bools) -> dict[str, float]:
     """The area under the ROC curve, and the log loss in nats per star."""
     members, others = is_member.sum(), (~is_member).sum()
-    wins = rankdata(logits)[is_member].sum() - members * (members + 1) / 2
+    wins = mannwhitneyu(logits[is_member], logits[~is_member]).statistic
     loss = -log_expit(np.where(is_member, logits, -logits)).mean()
     return {"auc": float(wins / members / others), "log_loss": float(loss)}
 

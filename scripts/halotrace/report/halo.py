@@ -43,7 +43,7 @@ def creek(results: Results, sample: str) -> Iterator[Section]:
     significant, stars = groups[groups["significant"]], cuts["remaining"].iloc[-1]
     finding = (
         f"Among {stars:,} halo stars of {sample}, CREEK finds {len(significant)} significant "
-        f"groups, {significant['match'].isna().sum()} of which match no known structure."
+        f"groups. {significant['match'].count()} of them match a known structure."
     )
     summary = results.table(f"{folder}/recovery_summary")
     clusters, recipe = (

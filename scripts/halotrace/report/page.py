@@ -29,7 +29,11 @@ def render_report(results: Results, captions: Sequence[str], run: Mapping[str, A
     environment.filters["caption"] = lambda path: texts[
         max(filter(path.stem.startswith, texts), key=len)
     ]
-    beside = [row for section in sections for row in section.beside]
+    beside = [
+        (name, ours + " (mock)" * section.mock, theirs)
+        for section in sections
+        for name, ours, theirs in section.beside
+    ]
     return environment.get_template("page.html").render(
         sections=sections,
         beside=pd.DataFrame(beside, columns=["quantity", "this run", "published"]),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from halotrace.errors import DataError
-from halotrace.labels import PAPER_LABELS, describe_label
+from halotrace.labels import PAPER_LABELS, describe_label, label_names
 from halotrace.surveys.galah import is_galah, read_galah
 from halotrace.tables.cells import is_text, tidy
 from halotrace.tables.files import PathLike, Source, reading
@@ -26,7 +26,6 @@ from halotrace.tables.user import (
 SENTINELS = np.array([-9999.99, -9999.9, -9999, -999, -99.99], dtype=np.float32)
 """What catalogues write for a missing label."""
 _ERRORS = ("e_{}", "{}_err", "{}_error")
-_NOT_A_LABEL = r"e_.*|flag.*|.*_(err|error|flag|id)|ra|dec|snr|index|unnamed.*|"
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def read_reference(
             if id == "row"
             else require_name(table.names, id)
         )
-        mapped = [name for name in columns or () if not re.fullmatch(_NOT_A_LABEL, name.lower())]
+        mapped = label_names(columns or ())
         names = list(names or mapped or _label_columns(table, ids))
         wanted = {name: name for name in names}
         for name in names:
@@ -97,9 +96,7 @@ def mask_sentinels(stars: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
 
 def _label_columns(table: UserTable, ids: str | None) -> list[str]:
     """Every column of numbers that is not an id, an error, a flag or a position."""
-    candidates = [
-        name for name in table.names if name != ids and not re.fullmatch(_NOT_A_LABEL, name.lower())
-    ]
+    candidates = label_names(name for name in table.names if name != ids)
     cells = table.fetch(candidates) if candidates else {}
     names = [name for name in candidates if describe_label(name).quantity or _numeric(cells[name])]
     if not names:

@@ -1,13 +1,20 @@
 """The files and settings of one run, in the form that rules take them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
 from halotrace.config.models import ARCHIVE_SAMPLES, SURVEY_SAMPLE, Config
 from halotrace.errors import ConfigError
-from halotrace.labels import chemical_labels
+from halotrace.labels import (
+    PAPER_LABELS,
+    RVS_BAND,
+    chemical_labels,
+    describe_label,
+    find_label,
+    label_names,
+)
 from halotrace.workflow.parts import Parts
 from halotrace.workflow.sources import DOWNLOADS, limit_files, list_files
 
@@ -169,6 +176,14 @@ class Plan:
             return "inputs.clusters is not set"
         if stage == "detection" and not self.config.detection.elements:
             return "detection.elements is empty"
+        if stage == "detection" and (reason := self._undetectable()):
+            return reason
+        if (
+            stage == "gse"
+            and self.config.gse.sample == SURVEY_SAMPLE
+            and not find_label(self._labels(), "metallicity")
+        ):
+            return "the labels have no metallicity"
         if stage == "orbits" and not self.samples():
             return "there is neither inputs.astrometry for the spectra nor any of samples"
         if stage == "gse" and self.config.gse.sample not in self.samples():
@@ -190,6 +205,23 @@ class Plan:
             return list(files)
 
         return inputs
+
+    def _labels(self) -> Sequence[str]:
+        """As far as the config tells; the paper's if it does not."""
+        mapped = label_names(self.config.tables.reference.columns)
+        return self.config.cannon.labels or mapped or PAPER_LABELS
+
+    def _undetectable(self) -> str:
+        detection, grid = self.config.detection, self.config.preparation.grid
+        labelled = {describe_label(name).element for name in self._labels()}
+        if not labelled.intersection(detection.elements) and self._labels() != PAPER_LABELS:
+            return "none of detection.elements has a label"
+        outside = grid and not any(
+            first < RVS_BAND[1] and last > RVS_BAND[0] for first, last, _ in grid
+        )
+        if outside and not self.template_files():
+            return "preparation.grid misses the built-in lines, and detection.line_list is unset"
+        return ""
 
     def _split(self, collection: str) -> Parts:
         config = self.config

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from halotrace.arrays import Bools, Floats
-from halotrace.cannon.neighbours import mean_neighbour_distance
+from halotrace.cannon.neighbours import mean_neighbour_distance, own_neighbour_distance
 
 NEIGHBOURS = 10
 USUAL_SHARE = 0.985
@@ -33,6 +33,5 @@ def fit_domain(points: Floats, parameters: Bools) -> Domain:
     chosen = points[np.isfinite(points).all(axis=1)] @ axes
     root = np.linalg.cholesky(np.linalg.inv(np.atleast_2d(np.cov(chosen.T))))
     stars = chosen @ root
-    # Each star is its own nearest neighbour, at no distance.
-    distances = mean_neighbour_distance(stars, stars, NEIGHBOURS + 1) * (1 + 1 / NEIGHBOURS)
+    distances = own_neighbour_distance(stars, NEIGHBOURS)
     return Domain(axes @ root, stars, float(np.quantile(distances, USUAL_SHARE)))
