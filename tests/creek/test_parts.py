@@ -98,7 +98,10 @@ def test_table_5_and_the_mg_line():
             "Lperp": 2000.0,
         }
     ).assign(
-        circularity=-0.5, FeH=[-1.2, -1.8, -2.3, -1.8, -1.5], MgFe=[0.1, 0.4, 0.3, np.nan, 0.2]
+        circularity=-0.5,
+        zmax=9.0,
+        FeH=[-1.2, -1.8, -2.3, -1.8, -1.5],
+        MgFe=[0.1, 0.4, 0.3, np.nan, 0.2],
     )
     labels = label_by_boxes(stars, read_boxes(ROOT / "resources/substructure/boxes.csv"))
     assert labels.fillna("").tolist() == ["GES", "Sequoia", "I'itoi", "", "Helmi"]

@@ -170,6 +170,12 @@ def test_dr2_and_apogee_ids_become_dr3s(tmp_path):
     assert found["source_id"].tolist() == [BIG]
 
 
+@pytest.mark.parametrize("top", ["", "source_id\n", "My GSE stars\n\nid\n"])
+def test_a_list_of_one_column(tmp_path, top):
+    (tmp_path / "ids.csv").write_text(f"{top}{BIG}\n{BIG + 2}\n")
+    assert read_ids(tmp_path / "ids.csv")["source_id"].tolist() == [BIG, BIG + 2]
+
+
 def test_mappings_convert_units_from_the_config_or_the_file(tmp_path):
     table = Table(
         {"name": ["a"], "A": [15.0], "D": [2.0], "plx": [0.002], "V": [3000.0], "T": [4.5]},

@@ -1,9 +1,12 @@
 import re
+import shlex
 import subprocess
 import sys
 
 import pytest
+import yaml
 
+from halotrace.config.load import load_config
 from tests.support.survey import ROOT
 
 
@@ -15,3 +18,62 @@ def test_the_python_examples_run(small_run, tmp_path, page):
         [sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.returncode == 0 and done.stdout, done.stderr
+
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks_of(language):
+    text = "\n".join(page.read_text() for page in PAGES).replace("\\\n", "")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.mark.parametrize("block", blocks_of("yaml"))
+def test_each_config_in_the_manual_is_valid(block):
+    assert load_config(ROOT / "config/config.yaml", yaml.safe_load(block)) != load_config(
+        ROOT / "config/config.yaml", {}
+    )
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for file, heading in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if heading else []
+            assert not heading or heading in [
+                re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles
+            ], (page.name, heading)
+
+
+def commands():
+    lines = (
+        shlex.split(line, comments=True) for block in blocks_of("sh") for line in block.splitlines()
+    )
+    # Snakemake's own report needs a finished run, and test_report gives it one.
+    return sorted(
+        {
+            shlex.join(words[2:])
+            for words in lines
+            if words[:2] == ["./run", "snakemake"] and "--report" not in words
+        }
+    )
+
+
+@pytest.mark.parametrize("arguments", commands())
+def test_each_command_in_the_manual_builds_its_jobs(arguments, tmp_path):
+    """As a dry run, with empty files for the user's. Other tests run these configs in full."""
+    for name in (
+        *("own-spectra/training.npz", "own-spectra/survey.npz", "own-halo/stars.csv"),
+        *("own-survey/spectra/a.fits", "own-survey/labels.csv", "own-survey/astrometry.fits"),
+        "downloads/rvs_dr3/_MD5SUM.txt",
+    ):
+        (path := tmp_path / "resources" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("0" * 32 + "  RvsMeanSpectrum_000000-786431.csv.gz\n")
+    words = shlex.split(arguments.replace("<source_id>", "1"))
+    # Only the profile's own test needs a SLURM to be installed.
+    local = ["--executor", "local", "--cores", "2"] * ("--profile" in words)
+    command = [sys.executable, "-m", "snakemake", "-d", tmp_path, *words, *local, "--dry-run"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:] + done.stdout[-2000:]
+    assert re.search("Job stats|Unlock", done.stdout + done.stderr)

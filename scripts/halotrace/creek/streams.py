@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from halotrace.errors import DataError, suggest
 from halotrace.labels import chemical_labels, find_label, plain_name
 
 MIN_STREAM_STARS = 4
@@ -17,6 +18,11 @@ def label_by_boxes(stars: pd.DataFrame, boxes: pd.DataFrame) -> "pd.Series[str]"
     """Each star's first ``stream`` whose every ``quantity`` lies between ``low`` and ``high``."""
     labels: pd.Series[Any] = pd.Series(np.nan, stars.index, dtype="str")
     columns = {plain_name(str(name)): name for name in stars}
+    for name in set(boxes["quantity"]) - {*chemical_labels(boxes["quantity"])}:
+        if plain_name(name) not in columns:
+            raise DataError(
+                f"halo.boxes: '{name}' is no quantity. {suggest(name, [*stars.columns])}"
+            )
     columns.setdefault("feh", columns.get("mh", ""))
     for stream, limits in boxes.fillna({"low": -np.inf, "high": np.inf}).groupby(
         "stream", sort=False

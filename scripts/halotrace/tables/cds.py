@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from astropy.table import MaskedColumn
 
 from halotrace.parallel import blocks
 from halotrace.tables.columns import describe_columns
@@ -33,6 +34,7 @@ def write_cds(frame: pd.DataFrame, data: Path, readme: Path, title: str, about: 
     for name, digits in decimals.items():
         values = frame[name].fillna(0)
         width = max(len(f"{value:.{digits}f}") for value in (values.min(), values.max()))
+        table[name] = MaskedColumn(table[name], mask=np.isnan(table[name]))
         table[name].format = f"{width}.{digits}f"
     for column in table.itercols():
         # The CDS has no fractional powers.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 from astropy.table import Table
@@ -15,15 +16,21 @@ def described_table(
     frame: pd.DataFrame, units: Mapping[str, str] | None, descriptions: Mapping[str, str]
 ) -> Table:
     """The frame for astropy's writers, whose formats have no "dex" for a logarithmic ratio."""
-    # FITS has no signed byte, and astropy would write one as a logical.
-    small = {name: "int16" for name, dtype in frame.dtypes.items() if dtype == "int8"}
-    table = Table.from_pandas(frame.astype(small))
+    table = Table({name: _plain(column) for name, column in frame.items()}, copy=False)
     for name, column in table.columns.items():
         unit = unit_of_column(name, units)
         column.unit = None if unit in ("", "dex") else unit
         if name in descriptions:
             column.description = descriptions[name] + " (dex)" * (unit == "dex")
     return table
+
+
+def _plain(column: "pd.Series[Any]") -> Any:
+    """Unmasked, and uncopied if it can be: astropy copies a masked table twice more."""
+    if column.dtype.kind == "O":
+        return column.fillna("").to_numpy(dtype=str)
+    # FITS has no signed byte, and astropy would write one as a logical.
+    return column.to_numpy(dtype="int16" if column.dtype == "int8" else None)
 
 
 def write_fits(

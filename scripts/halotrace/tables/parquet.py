@@ -66,6 +66,8 @@ def write_table(
 def read_table(path: PathLike, columns: Sequence[str] | None = None) -> pd.DataFrame:
     with reading(path):
         frame: pd.DataFrame = pq.ParquetFile(path).read(columns).to_pandas()
+    # Arrow would keep its own copy's memory, as large as the table, for the rest of the job.
+    pa.default_memory_pool().release_unused()
     return frame
 
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 import pyarrow as pa
 import pyarrow.csv
@@ -50,15 +50,25 @@ def find_layout(source: Source) -> Layout:
             return layout
     rows = [_split(line, ",") for _, line in lines]
     if not any(any(row[1:]) for row in rows):
-        spare = [""] * (len(rows[-1]) - 1)
-        # One column. If it starts with a digit, as ids do, it has no header.
-        if re.match(r"\d|Gaia E?DR\d \d", rows[0][0]):
-            return Layout(",", ["source_id", *spare], lines[0][0], comments, rows[0])
-        return Layout(",", rows[0], lines[0][0] + 1, comments, rows[1] if rows[1:] else [])
+        return _one_column(lines, rows, comments)
     raise DataError(
         "found no row of column names with as many fields as the rows below it. "
         "If the file is not truncated, add such a row."
     )
+
+
+def _one_column(
+    lines: Sequence[tuple[int, str]], rows: list[list[str]], comments: list[str]
+) -> Layout:
+    """A list starts at its first line that looks like an id, or else below its first line."""
+    like_ids = [bool(re.match(r"\d|Gaia E?DR\d \d", row[0])) for row in rows]
+    words = len(list(takewhile(lambda like: not like, like_ids)))
+    # Among names that are words, one that starts with a digit is no sign of a title above it.
+    first = words if words <= 1 or (words < len(rows) and rows[words][0][:10].isdecimal()) else 1
+    if first == len(rows):
+        return Layout(",", rows[0], lines[0][0] + 1, comments, [])
+    names = [rows[first - 1][0] if first else "source_id", *rows[first][1:]]
+    return Layout(",", names, lines[first][0], comments, rows[first])
 
 
 def _try_delimiter(
