@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from halotrace.arrays import Floats, Ints
 from halotrace.creek.beads import string_beads
+from halotrace.creek.finder import Finder
 from halotrace.creek.sample import Sample
 from halotrace.creek.siamese import Net, embed
 from halotrace.creek.significance import NEIGHBOURS, Balls
@@ -40,10 +40,10 @@ def _nearest_stars(centres: Floats, embedded: Floats) -> tuple[Floats, Ints, Flo
     likeliest = np.zeros(len(embedded))
     np.maximum.at(likeliest, beads.star, beads.weight)
     penalty = np.sqrt(2 * np.log(likeliest[beads.star] / beads.weight))
-    tree, owner = KDTree(np.column_stack([beads.points, penalty])), np.r_[beads.star, -1]
+    finder, owner = Finder(np.column_stack([beads.points, penalty])), np.r_[beads.star, -1]
 
     def search(rows: slice) -> tuple[Floats, Ints, Floats]:
-        distance, found = tree.query(np.pad(centres[rows], [(0, 0), (0, 1)]), _BEADS_SEARCHED)
+        distance, found = finder.nearest(np.pad(centres[rows], [(0, 0), (0, 1)]), _BEADS_SEARCHED)
         star = owner[found]
         by_star = np.argsort(star, axis=1, kind="stable")
         repeated = np.empty(star.shape, dtype=bool)
@@ -54,7 +54,7 @@ def _nearest_stars(centres: Floats, embedded: Floats) -> tuple[Floats, Ints, Flo
         return (
             np.take_along_axis(np.where(repeated, np.inf, distance), kept, 1),
             np.take_along_axis(np.where(repeated, -1, star), kept, 1),
-            np.asarray(distance)[:, -1],
+            distance[:, -1],
         )
 
     distance, star, searched = zip(*map_threads(search, blocks(len(centres), 1000)), strict=True)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array, triu
-from scipy.spatial import KDTree
 from scipy.special import logit
 
 from halotrace.arrays import Floats, Ints
 from halotrace.creek.beads import Beads, string_beads
+from halotrace.creek.finder import Finder
 from halotrace.errors import DataError
 from halotrace.parallel import blocks, map_threads
 
@@ -47,28 +47,28 @@ def _link_best(beads: Beads, radius: float, per_star: int) -> Graph:
 
     The same sum says where on its track a star meets others, which is its place.
     """
-    count, tree = beads.star[-1] + 1, KDTree(beads.points)
-    nearest = list(range(1, min(3 * per_star, len(beads.star)) + 1))
+    count, finder = beads.star[-1] + 1, Finder(beads.points)
+    support = 1e-250 * beads.weight
 
-    def search(rows: slice) -> tuple[csr_array, Floats]:
-        distance, found = tree.query(beads.points[rows], nearest)
+    def search(block: slice) -> coo_array:
+        rows = finder.order[block]
+        distance, found = finder.nearest(beads.points[rows], min(3 * per_star, len(beads.star)))
         own, other = np.broadcast_arrays(beads.star[rows, None], beads.star[found])
         odds = beads.weight[rows, None] * beads.weight[found] * np.exp(-np.minimum(distance, 500))
         odds *= own != other
         linked = (odds > 0) & (distance < radius)
         pairs = coo_array((odds[linked], (own[linked], other[linked])), shape=(count, count))
-        return pairs.tocsr(), odds.sum(axis=1)
+        support[rows] += odds.sum(axis=1)
+        return pairs.tocsr().tocoo()
 
-    parts, support = zip(
-        *map_threads(search, blocks(len(beads.star), _BEADS_PER_QUERY)), strict=True
-    )
-    affinity = sum(parts[1:], parts[0])
+    parts = map_threads(search, blocks(len(beads.star), _BEADS_PER_QUERY))
+    ends = np.hstack([part.coords for part in parts])
+    affinity = csr_array((np.hstack([part.data for part in parts]), ends), shape=(count, count))
     chosen = _strongest(affinity.maximum(affinity.T).tocoo(), per_star)
     # A field star chooses a nearby cluster's members, but they do not choose it back.
     links = triu(chosen + chosen.T, format="coo")
     weight = np.where(links.data == 2, 1, ONE_SIDED_WEIGHT)
-    places = beads.mean(np.concatenate(support) + 1e-250 * beads.weight)
-    return Graph(np.array(links.coords, dtype=np.int64), weight, places)
+    return Graph(np.array(links.coords, dtype=np.int64), weight, beads.mean(support))
 
 
 def _strongest(affinity: coo_array, count: int) -> csr_array:
@@ -80,14 +80,13 @@ def _strongest(affinity: coo_array, count: int) -> csr_array:
 
 def _link_all(beads: Beads, radius: float) -> Graph:
     places = beads.mean(beads.weight)
-    # A tree splits along axes, and a wide embedding of three actions lies along none of its own.
-    turned = places @ np.linalg.eigh(np.cov(places.T))[1]
-    tree, probes = KDTree(turned), turned[:: max(len(turned) // 200, 1)]
-    expected = tree.query_ball_point(probes, radius, return_length=True).mean() * len(turned) / 2
+    finder = Finder(places)
+    tree, probes = finder.tree, finder.tree.data[:: max(len(places) // 200, 1)]
+    expected = tree.query_ball_point(probes, radius, return_length=True).mean() * len(places) / 2
     if expected > MAX_LINKS:
         raise DataError(
             f"The graph would have about {expected:.2g} links, and the limit is {MAX_LINKS:,}. "
             "Set creek.links.per_star, or raise creek.links.threshold."
         )
     ends = tree.query_pairs(radius, output_type="ndarray").T if radius else np.empty((2, 0), int)
-    return Graph(ends.astype(np.int64), np.ones(ends.shape[1]), places)
+    return Graph(np.sort(finder.order[ends], axis=0), np.ones(ends.shape[1]), places)
