@@ -39,8 +39,7 @@ CHANGES = {
         "inputs.training_spectra": {"inputs.training_spectra": FILE, "inputs.reference": FILE},
         "inputs.spectra": {"inputs.spectra": FILE, "inputs.reference": FILE, "creek.samples": []},
     },
-    "select_stars": {"inputs.only": 1},
-    "select_stars infer_labels": {"giants.max_logg": 3, "giants.require_parent_flag": False},
+    "select_stars": {"inputs.only": 1, "giants.max_logg": 3, "giants.require_parent_flag": False},
     "infer_labels": {"inference.shards": 6, "inputs.model": None},
     "read_reference": {
         "inputs.reference": FILE,
@@ -96,11 +95,13 @@ CHANGES = {
     "cross_validate infer_labels": {"inference.realisations": 5},
     "flag_labels": {"flags.threshold": 3, "flags.neighbours": 5},
     f"{TEMPLATES} cross_correlate": {
-        "detection.elements": ["Nd"],
         "detection.line_list": FILE,
         "detection.synthetic": {"detection.synthetic.Nd": FILE},
         "detection.medium": "vacuum",
         "detection.resolution": 9000,
+    },
+    "detect_lines cross_correlate": {
+        "detection.elements": ["Nd"],
         **{"detection.star.teff": 4000, "detection.star.logg": 2, "detection.star.fe_h": 0},
     },
     "cross_correlate": {"detection.stars": 500, "detection.realisations": 100},

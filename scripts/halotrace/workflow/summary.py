@@ -22,14 +22,16 @@ def describe_run(plan: Plan, configs: Path) -> dict[str, Any]:
     papers = load_config(
         configs / "config.yaml", yaml.safe_load((configs / "as-published.yaml").read_text())
     )
-    pairs = zip(iter_settings(plan.config), iter_settings(papers), strict=True)
+    theirs = {key: value for key, value, _ in iter_settings(papers)}
     return {
         "samples": plan.samples(),
         "searched": plan.searched(),
         "left_out": {stage: reason for stage in STAGES if (reason := plan.lacking(stage))},
         "differences": [
-            [key, json.dumps(ours), json.dumps(theirs)]
-            for (key, ours, _), (_, theirs, _) in pairs
-            if ours != theirs and key.split(".")[0] in _METHOD and not key.endswith("shards")
+            [key, json.dumps(ours), json.dumps(theirs.get(key))]
+            for key, ours, _ in iter_settings(plan.config)
+            if ours != theirs.get(key)
+            and key.split(".")[0] in _METHOD
+            and not key.endswith("shards")
         ],
     }
