@@ -138,10 +138,20 @@ def test_resampling_is_specutils_and_its_errors_are_the_scatter():
     onto, error = np.arange(4990, 5050, 0.23), RNG.uniform(0.5, 2, len(AIR))
     draws = np.array([resample(AIR, RNG.normal(0, error), error, onto) for _ in range(400)])
     assert np.mean(draws[:, 0].std(axis=0) / draws[0, 1]) == pytest.approx(1, abs=0.01)
-    flux = RNG.normal(10, error)
+    # Over whole old pixels, any way of conserving flux gives the same.
+    flux, onto = RNG.normal(10, error), AIR[100:1000:3]
     spectrum = Spectrum(flux * u.Jy, AIR * u.AA, uncertainty=StdDevUncertainty(error))
     theirs = FluxConservingResampler()(spectrum, onto * u.AA).flux.value
     np.testing.assert_allclose(resample(AIR, flux, error, onto)[0], theirs, rtol=1e-9)
+
+
+@pytest.mark.parametrize("shift", [0.1, 0.3, 0.5])
+def test_resampling_keeps_a_lines_area_and_width_at_any_phase(shift):
+    old = np.arange(-30.0, 31)
+    line, onto = np.exp(-((old / 1.5) ** 2) / 2), old[5:-5] + shift
+    moved, _ = resample(old, line, np.ones(len(old)), onto)
+    assert moved.sum() == pytest.approx(line.sum())
+    assert np.average(onto**2, weights=moved) == pytest.approx(1.5**2, abs=0.005)
 
 
 def test_the_continuum_follows_a_slope_to_the_ends_whatever_the_noise():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from halotrace.arrays import Floats
 from halotrace.pixels import usable_pixels
@@ -31,23 +32,32 @@ class Grid:
 def resample(
     wavelength: Floats, flux: Floats, error: Floats, onto: Floats
 ) -> tuple[Floats, Floats]:
-    """The mean flux density in each new pixel, and its error. Both grids must rise."""
+    """The mean flux density in each new pixel, and its error. Both grids must rise.
+
+    Within an old pixel the flux follows the parabola that has its mean and its neighbours'. A flat
+    pixel would conserve flux too, but would broaden lines by an amount that depends on the star's
+    velocity, which a fit takes for rotation.
+    """
     old, new = _edges(wavelength), _edges(onto)
-    cuts = np.union1d(new, old[(old > new[0]) & (old < new[-1])])
+    widths, cuts = np.diff(old), np.union1d(new, old[(old > new[0]) & (old < new[-1])])
     middle = (cuts[1:] + cuts[:-1]) / 2
     source, target = np.searchsorted(old, middle) - 1, np.searchsorted(new, middle) - 1
     # A pixel beside a gap in the wavelengths would otherwise be stretched across it.
-    widths = np.diff(old)
-    usable = usable_pixels(flux, error) & (widths < 3 * np.median(widths))
-    kept = np.r_[usable, False][source]
+    usable = np.r_[usable_pixels(flux, error) & (widths < 3 * np.median(widths)), False]
+    kept = usable[source]
     source, target = source[kept], target[kept]
-    share = np.diff(cuts)[kept] / np.diff(new)[target]
-    cover, total, variance = (
-        np.bincount(target, values, len(onto))
-        for values in (share, share * flux[source], (share * error[source]) ** 2)
+    low, high = (
+        (ends[kept] - old[source]) / widths[source] - 0.5 for ends in (cuts[:-1], cuts[1:])
     )
+    curved = usable[source - 1] & usable[source + 1]
+    tilt, bend = curved * (low + high) / 4, curved * (low**2 + low * high + high**2 - 0.25) / 6
+    share = np.diff(cuts)[kept] / np.diff(new)[target]
+    weights = share * [bend - tilt, 1 - 2 * bend, bend + tilt]
+    places = np.tile(target, 3), np.r_[source - curved, source, source + curved]
+    matrix = csr_array((weights.ravel(), places), shape=(len(onto), len(flux)))
+    cover = np.bincount(target, share, len(onto))
     covered = np.where(cover >= MIN_COVERAGE, cover, np.nan)
-    return total / covered, np.sqrt(variance) / covered
+    return matrix @ flux / covered, np.sqrt(matrix.power(2) @ error**2) / covered
 
 
 def _edges(centres: Floats) -> Floats:
