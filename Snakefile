@@ -76,7 +76,7 @@ GSE = [
     *rules.plot_gse_chemistry.output,
     *rules.plot_gse_orbits.output,
 ]
-CREEK = expand([*rules.score_recovery.output, *rules.plot_creek.output], sample=plan.searched())
+CREEK = [*rules.score_recovery.output, *rules.plot_creek.output]
 RESULTS = [
     *plan.if_possible("training", *VALIDATION, *rules.plot_coefficients.output, *rules.check_low_snr.output),
     *plan.if_possible("cannon", *CATALOGUE, *rules.plot_errors.output),
@@ -84,7 +84,7 @@ RESULTS = [
     *plan.if_possible("detection", *DETECTION),
     *plan.if_possible("orbits", *ORBITS),
     *plan.if_possible("gse", *GSE),
-    *plan.if_possible("creek", *CREEK),
+    *expand(CREEK, sample=plan.searched_by_default()),
 ]
 
 
@@ -123,7 +123,7 @@ rule gse:
 
 rule creek:
     input:
-        plan.required("creek", *CREEK),
+        plan.required("creek", *expand(CREEK, sample=plan.searched())),
 
 
 rule all:

@@ -15,6 +15,7 @@ halo:
 
 creek:
   recipe: published
+  seeds: 1
   siamese: {steps: 2000}
   links: {per_star: null, threshold: 0.8}
   autoencoder: {layers: [300, 100, 5], epochs: 800, learning_rate: 0.001, link_loss: 0}

@@ -27,18 +27,22 @@ class Transient(Exception):
 
 @dataclass(frozen=True)
 class Client:
-    """The fields are those of the config's ``archives.client``."""
+    """The fields are those of the config's ``archives.client``.
+
+    A ``brief`` client soon gives up on a server that it cannot reach, since a user is waiting.
+    """
 
     connections: int
     attempts: int
     first_wait_s: float
     timeout_s: float
     page_rows: int
+    brief: bool = False
 
     @classmethod
-    def of_run(cls) -> "Client":
+    def of_run(cls, *, brief: bool = False) -> "Client":
         """The client that the Snakefile has described to its jobs."""
-        return cls(**json.loads(os.environ[PATIENCE]))
+        return cls(**json.loads(os.environ[PATIENCE]), brief=brief)
 
     @cached_property
     def session(self) -> requests.Session:
@@ -66,7 +70,9 @@ class Client:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_is_transient),
             wait=tenacity.wait_exponential(self.first_wait_s, LONGEST_WAIT_S),
-            stop=tenacity.stop_after_attempt(self.attempts),
+            stop=tenacity.stop_after_attempt(
+                min(self.attempts, 4) if self.brief else self.attempts
+            ),
             before_sleep=tenacity.before_sleep_log(logging.getLogger("halotrace"), logging.INFO),
             reraise=True,
         )

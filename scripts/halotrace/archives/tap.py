@@ -141,9 +141,9 @@ def _iter_pages(
         start = f"{query.key} >= {literal(keys[-1].as_py())}"
 
 
-def open_query(settings: Mapping[str, Any]) -> tuple[Client, Query]:
+def open_query(settings: Mapping[str, Any], *, brief: bool = False) -> tuple[Client, Query]:
     """From ``Downloads.query``, and logged in where that applies."""
-    client = Client.of_run()
+    client = Client.of_run(brief=brief)
     if settings["login_url"]:
         log_in(client, settings["login_url"])
     return client, Query(**settings["query"])

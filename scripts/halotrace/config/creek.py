@@ -87,8 +87,8 @@ class Optics(Section):
 
 class Creek(Section):
     samples: list[SampleName] | None
-    """The samples to search. Unset: all with abundances, but `cannon` only if its spectra are the
-    mock's or the archive's."""
+    """The samples to search. Unset: the surveys' samples, and yours that have abundances. `all`
+    then takes one of yours only if it has a `cluster` column or is in `halo.abundances`."""
     recipe: Literal["creek", "published"]
     """What the nets are given, and the Siamese net's pairs and loss."""
     train_on: dict[SampleName, SampleName]

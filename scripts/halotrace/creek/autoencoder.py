@@ -46,8 +46,14 @@ class Encoder(torch.nn.Module):
 
     def forward(self, stars: torch.Tensor) -> torch.Tensor:
         self.links = [part.to(stars.device) for part in self.links]
-        for depth, layer in enumerate(self.layers):
-            stars = layer(stars.relu() if depth else stars, *self.links)
+        first, *others = self.layers
+        if isinstance(first, GCNConv):
+            # The same as the layer gives, but averaging a few inputs and not hundreds of outputs.
+            stars = first.lin(self.links[0] @ stars) + first.bias
+        else:
+            stars = first(stars, *self.links)
+        for layer in others:
+            stars = layer(stars.relu(), *self.links)
         return stars
 
 

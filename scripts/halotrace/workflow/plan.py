@@ -152,14 +152,16 @@ class Plan:
         return list(dict.fromkeys([*found, *self.config.samples]))
 
     def searched(self) -> list[str]:
-        """The samples that CREEK runs on."""
+        """The samples that the target ``creek`` runs on."""
         if self.config.creek.samples is not None:
             return self.config.creek.samples
         own = self.config.samples
-        unfit = {name for name, sample in own.items() if not chemical_labels(sample.columns)}
-        if self.config.inputs.spectra not in ("mock", "archive") or self.config.inputs.only:
-            unfit.add(SURVEY_SAMPLE)
-        return [name for name in self.samples() if name not in unfit]
+        found = [n for n in self.samples() if n not in own or chemical_labels(own[n].columns)]
+        return [name for name in found if name != SURVEY_SAMPLE or self._is_halo(name)] or found
+
+    def searched_by_default(self) -> list[str]:
+        """Those of them that ``all`` runs on, since not every table of stars is of the halo."""
+        return [n for n in self.searched() if self.config.creek.samples or self._is_halo(n)]
 
     def template_files(self) -> list[str]:
         detection = self.config.detection
@@ -189,7 +191,7 @@ class Plan:
         if stage == "gse" and self.config.gse.sample not in self.samples():
             return "gse.sample does not name a sample that has astrometry"
         if stage == "creek" and not self.searched():
-            return "there is no halo sample; for your own spectra, set creek.samples: [cannon]"
+            return "creek.samples is empty, or no sample has both astrometry and abundances"
         return ""
 
     def if_possible(self, stage: str, *files: str) -> list[str]:
@@ -205,6 +207,15 @@ class Plan:
             return list(files)
 
         return inputs
+
+    def _is_halo(self, sample: str) -> bool:
+        config = self.config
+        if sample in config.samples:
+            return (
+                "cluster" in config.samples[sample].text_columns or sample in config.halo.abundances
+            )
+        whole_survey = config.inputs.spectra in ("mock", "archive") and not config.inputs.only
+        return sample != SURVEY_SAMPLE or whole_survey
 
     def _labels(self) -> Sequence[str]:
         """As far as the config tells; the paper's if it does not."""

@@ -18,13 +18,13 @@ def archive_probes(
     plan: Plan, jobs: Sequence[Any], sizes: list[int]
 ) -> Iterator[Callable[[], None]]:
     """A call for each of the download ``jobs``. They add the bytes to come to ``sizes``."""
-    client = Client.of_run()
+    client = Client.of_run(brief=True)
 
     def probe_file(url: str) -> None:
         sizes.append(size_of(client, url))
 
     def probe_table(settings: dict[str, Any]) -> None:
-        session, query = open_query(settings)
+        session, query = open_query(settings, brief=True)
         # A small piece of sky keeps the probe quick.
         near = sky_chunks(query.key, [(0, 0)]) if query.key.endswith("source_id") else []
         run_query(session, query.url, query.adql(1, *near))

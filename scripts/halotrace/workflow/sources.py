@@ -23,7 +23,7 @@ def list_archive(config: Config) -> dict[str, str]:
         from halotrace.archives.client import Client
         from halotrace.archives.files import download
 
-        client = Client.of_run()
+        client = Client.of_run(brief=True)
         download(client, f"{config.spectra_url.rstrip('/')}/{LISTING}", listing, progress=False)
     return parse_listing(listing)
 
