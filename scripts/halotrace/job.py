@@ -12,6 +12,7 @@ import pandas as pd
 
 from halotrace import __version__
 from halotrace.errors import HalotraceError
+from halotrace.parallel import ordered_sums
 from halotrace.tables.parquet import read_metadata, read_table, write_table
 
 log = logging.getLogger("halotrace")
@@ -87,7 +88,8 @@ def run_job(main: Callable[[Job], None], snakemake: Any) -> None:
         snakemake.log[0],
     )
     try:
-        main(job)
+        with ordered_sums():
+            main(job)
     except HalotraceError as error:
         log.error("Error: %s", error)
         sys.exit(f"\nError in {job.rule}: {error}\n")

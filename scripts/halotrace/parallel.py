@@ -1,7 +1,9 @@
 """Threads over independent pieces of work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -9,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_reserved: ContextVar[int] = ContextVar("threads", default=0)
 
 
 @cache
@@ -18,7 +21,21 @@ def _blas() -> ThreadpoolController:
 
 def thread_count() -> int:
     """As many threads as BLAS may use, which follows ``OMP_NUM_THREADS`` and so each rule."""
-    return min((int(pool["num_threads"]) for pool in _blas().info()), default=1)
+    return _reserved.get() or min((int(pool["num_threads"]) for pool in _blas().info()), default=1)
+
+
+@contextmanager
+def ordered_sums() -> Iterator[None]:
+    """Give all of BLAS's threads to ``map_threads``, so that their number changes no bit.
+
+    Rounding is harmless in a label, but it sends a Markov chain or a net down another path.
+    """
+    token = _reserved.set(thread_count())
+    try:
+        with _blas().limit(limits=1):
+            yield
+    finally:
+        _reserved.reset(token)
 
 
 def map_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

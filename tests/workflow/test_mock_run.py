@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from astropy.table import Table
 
@@ -92,6 +93,15 @@ def test_shards_and_cores_change_no_label(small_run, tmp_path):
     for name in LABELS:
         for column in (name, f"e_{name}"):
             assert ((before[column] - after[column]).abs() < 0.01 * before[f"e_{name}"]).all()
+
+
+def test_cores_change_no_bit_of_the_model(small_run, tmp_path):
+    run = small_run.copy_to(tmp_path)
+    run.snakemake("results/cannon/trained.parquet", "--force", cores=1)
+    models = (
+        pq.read_table(each.folder / "results/cannon/trained.parquet") for each in (run, small_run)
+    )
+    assert next(models).equals(next(models))
 
 
 def test_an_empty_selection_names_the_cut(small_run, tmp_path):
