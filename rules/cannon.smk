@@ -10,7 +10,7 @@ rule train_model:
         "<results>/benchmarks/train_model.tsv"
     conda:
         "../envs/halotrace.yaml"
-    threads: 2
+    threads: 1
     resources:
         **needs(2000, minutes=60),
     params:
@@ -56,7 +56,7 @@ rule cross_validate:
         "<results>/benchmarks/cross_validate.tsv"
     conda:
         "../envs/halotrace.yaml"
-    threads: 2
+    threads: 1
     resources:
         **needs(2000, minutes=60),
     params:

@@ -91,7 +91,7 @@ rule compute_orbits:
         **needs(1500, minutes=60),
     params:
         settings=plan.settings(*ORBIT_SETTINGS, "seed"),
-        shards=plan.config.orbits.shards,
+        shards=samples.shard_count,
         code=code("compute_orbits.py"),
     script:
         "../scripts/compute_orbits.py"

@@ -68,7 +68,8 @@ class Orbits(Section):
     realisations: NoneOrSeveral
     """Monte Carlo draws per star for `e_<column>`: 0, or at least 2. Each costs an orbit."""
     shards: int = Field(ge=1, le=100_000)
-    """The number of orbit jobs for each sample."""
+    """The number of orbit jobs for each sample. Without realisations, `apogee` and `gaia_eso`
+    take one."""
 
 
 class Box(Section):

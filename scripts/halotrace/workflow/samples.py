@@ -54,8 +54,13 @@ class Samples:
         own = self.config.samples.get(wildcards.sample)
         return f"<results>/potentials/{own.potential if own else default}.parquet"
 
+    def shard_count(self, wildcards: Any) -> int:
+        """A few thousand stars take less time than starting another job would."""
+        small = wildcards.sample in {"apogee", "gaia_eso"} - self.config.samples.keys()
+        return 1 if small and not self.config.orbits.realisations else self.config.orbits.shards
+
     def orbit_shards(self, wildcards: Any) -> list[str]:
-        shards = range(self.config.orbits.shards)
+        shards = range(self.shard_count(wildcards))
         return [f"<results>/orbits/shards/{wildcards.sample}/{n}.parquet" for n in shards]
 
     def gse_inputs(self) -> Files:
