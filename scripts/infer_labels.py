@@ -8,7 +8,7 @@ import pandas as pd
 from halotrace.cannon.model import model_from_arrays
 from halotrace.job import Job, log, run_job
 from halotrace.selection.giants import select_giants
-from halotrace.spectra.store import index_stores, iter_stored
+from halotrace.spectra.store import index_stores, iter_stored, shard_of
 from halotrace.surveys.lists import read_ids
 from halotrace.tables.arrays import read_arrays
 from halotrace.tables.parquet import read_rows_of
@@ -23,8 +23,7 @@ def main(job: Job) -> None:
     parent = read_rows_of(job.path("parent"), index["source_id"]) if job.inputs["parent"] else None
     listed = read_ids(job.path("listed")) if job.inputs["listed"] else None
     index = select_giants(index, parent, listed, sample=None, **settings.pop("giants")).stars
-    shard, shards = int(job.wildcards["shard"]), job.params["shards"]
-    index = index[len(index) * shard // shards : len(index) * (shard + 1) // shards]
+    index = shard_of(store, index, int(job.wildcards["shard"]), job.params["shards"])
     model = model_from_arrays(read_arrays(job.path("model"))[0])
     fits = [
         model.infer(batch.flux, batch.flux_error, source_id=batch.source_id, **settings)

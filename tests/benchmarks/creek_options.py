@@ -16,7 +16,7 @@ OPTIONS = {
     "default": {},
     "attention": {"autoencoder": {"attention": True}},
     "clustering loss 0.3": {"autoencoder": {"clustering_loss": 0.3}},
-    "published": PUBLISHED | {"optics": {}},
+    "published": {key: PUBLISHED[key] for key in ("recipe", "siamese", "links", "autoencoder")},
 }
 
 

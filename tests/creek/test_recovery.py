@@ -133,6 +133,7 @@ def test_the_apis_defaults_are_the_configs(small):
 
 def test_the_published_recipe_finds_clusters_that_it_has_seen(real_data):
     published = yaml.safe_load((ROOT / "config/as-published.yaml").read_text())["creek"]
+    del published["seeds"]
     published["autoencoder"]["epochs"], published["siamese"]["steps"] = 30, 300
     sample = sample_of(thinned(real_stars(real_data), 40))
     _, hierarchy = run_once(sample, **published | {"optics": {}})

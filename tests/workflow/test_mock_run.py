@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 import pytest
 from astropy.table import Table
 
@@ -85,23 +84,11 @@ def test_the_cut_flow_adds_up(small_run):
     assert remaining["survey spectra"] == len(small_run.table("cannon/labels"))
 
 
-def test_shards_and_cores_change_no_label(small_run, tmp_path):
+def test_shards_and_cores_change_no_bit_of_a_label(small_run, tmp_path):
     run = small_run.copy_to(tmp_path)
     run.snakemake("labels", "--forcerun", "train_model", cores=1, inference={"shards": 3})
     before, after = small_run.table("cannon/labels"), run.table("cannon/labels")
-    pd.testing.assert_series_equal(before["source_id"], after["source_id"])
-    for name in LABELS:
-        for column in (name, f"e_{name}"):
-            assert ((before[column] - after[column]).abs() < 0.01 * before[f"e_{name}"]).all()
-
-
-def test_cores_change_no_bit_of_the_model(small_run, tmp_path):
-    run = small_run.copy_to(tmp_path)
-    run.snakemake("results/cannon/trained.parquet", "--force", cores=1)
-    models = (
-        pq.read_table(each.folder / "results/cannon/trained.parquet") for each in (run, small_run)
-    )
-    assert next(models).equals(next(models))
+    pd.testing.assert_frame_equal(before, after, check_exact=True)
 
 
 def test_an_empty_selection_names_the_cut(small_run, tmp_path):
@@ -114,7 +101,7 @@ def test_an_empty_selection_names_the_cut(small_run, tmp_path):
 def test_real_spectra_get_labels_or_a_flag_from_the_mock_model(small_run, real_data, tmp_path):
     inputs = {"spectra": str(real_data / "rvs"), "training_spectra": "mock"}
     run = small_run.copy_to(tmp_path)
-    run.snakemake("catalogue", inputs=inputs, inference={"shards": 5})
+    run.snakemake("catalogue", inputs=inputs, inference={"shards": 5}, creek={"samples": []})
     stars = run.table("catalogue/stars")
     assert len(stars) == 4
     assert (np.isfinite(stars[LABELS]).all(axis=1) | (stars["flag_cannon"] == 1)).all()

@@ -18,21 +18,26 @@ def load_config(defaults: Path, overrides: Mapping[str, Any]) -> Config:
     A saved model's preparation takes the place of the default one.
     """
     values = yaml.safe_load(defaults.read_text())
-    config = _validate(_merge(values, overrides))
-    if not (config.inputs.model and Path(config.inputs.model).is_file()):
-        return config
-    from halotrace.tables.parquet import read_metadata
-
-    if not (saved := read_metadata(config.inputs.model).get("preparation", {})).get("grid"):
-        return config
-    config = _validate(_merge(values | {"preparation": saved}, overrides))
+    inputs = overrides.get("inputs")
+    model = inputs.get("model") if isinstance(inputs, Mapping) else None
+    saved = _saved_preparation(model)
+    config = _validate(_merge(_merge(values, {"preparation": saved}), overrides))
     used = config.preparation.model_dump(mode="json")
-    for key in (key for key in ("grid", "continuum") if used[key] != saved[key]):
+    for key in (key for key in ("grid", "continuum") if saved and used[key] != saved[key]):
         raise ConfigError(
-            f"{config.inputs.model} was trained with preparation.{key}: {saved[key]}, and would "
-            "give wrong labels with another. Remove that key from your config."
+            f"{model} was trained with preparation.{key}: {saved[key]}, and would give wrong "
+            "labels with another. Remove that key from your config."
         )
     return config
+
+
+def _saved_preparation(model: object) -> dict[str, Any]:
+    if not (isinstance(model, str) and Path(model).is_file()):
+        return {}
+    from halotrace.tables.parquet import read_metadata
+
+    saved: dict[str, Any] = read_metadata(model).get("preparation", {})
+    return saved if saved.get("grid") else {}
 
 
 def _validate(values: Any) -> Config:

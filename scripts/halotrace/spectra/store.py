@@ -92,6 +92,16 @@ def index_stores(paths: Sequence[PathLike]) -> tuple[pd.DataFrame, bool]:
     return index, first["numbered"]
 
 
+def shard_of(path: PathLike, index: pd.DataFrame, shard: int, shards: int) -> pd.DataFrame:
+    """One of ``shards`` runs of a store's rows in the index.
+
+    Each is made of whole row groups, so that the batches, and with them the rounding of every
+    label, are the same for any number of shards.
+    """
+    groups = np.searchsorted(row_group_edges(pq.ParquetFile(path)), index["row"], side="right")
+    return index[np.isin(groups, np.array_split(np.unique(groups), shards)[shard])]
+
+
 def iter_stored(
     paths: Sequence[PathLike], index: pd.DataFrame, model_grid: Floats | None = None
 ) -> Iterator[Spectra]:
