@@ -23,11 +23,8 @@ def main(job: Job) -> None:
             labels = read_table(shard)
             labels = labels[labels.pop("row").isin(chosen.get(read_metadata(shard)["store"], []))]
             if len(labels):
-                append(
-                    labels.join(
-                        flags := flag_labels(labels, training, pd.Series(scales), **options)
-                    )
-                )
+                flags = flag_labels(labels, training, pd.Series(scales), **options)
+                append(labels.join(flags))
                 log.info("%d stars, %d with flag_cannon", len(labels), flags["flag_cannon"].sum())
 
 

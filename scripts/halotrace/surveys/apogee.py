@@ -1,12 +1,14 @@
 """APOGEE DR17's allStar and allStarLite."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from halotrace.selection.cut_flow import CutFlow
 from halotrace.selection.positions import in_magellanic_clouds
 from halotrace.surveys.reference import mask_sentinels
 from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import open_table, require_name
+from halotrace.tables.user import UserTable, open_table, require_name
 
 _ELEMENTS = (
     *("C", "N", "O", "Na", "Mg", "Al", "Si", "S", "K"),
@@ -37,13 +39,18 @@ _OPTIONAL = {
 _DUPLICATE = 16
 
 
+def read_with_ids(table: UserTable, columns: Mapping[str, str]) -> pd.DataFrame:
+    """These columns of allStar, with Gaia's id as ``source_id`` and its own as ``apogee_id``."""
+    texts = {"apogee_id": require_name(table.names, "APOGEE_ID", "APOGEE_ID_1")}
+    return table.read(columns, require_name(table.names, "GAIAEDR3_SOURCE_ID"), texts)
+
+
 def read_apogee(path: PathLike) -> pd.DataFrame:
     """Every row, with Gaia's id (0 for none) and ``apogee_id``. Flagged abundances are blank."""
     with reading(path):
         table = open_table(Source(str(path)))
         columns = {ours: name for ours, name in _OPTIONAL.items() if table.find(name)} | _REQUIRED
-        texts = {"apogee_id": require_name(table.names, "APOGEE_ID", "APOGEE_ID_1")}
-        stars = table.read(columns, require_name(table.names, "GAIAEDR3_SOURCE_ID"), texts)
+        stars = read_with_ids(table, columns)
     stars = mask_sentinels(stars, columns)
     for name in _LABELS:
         if f"flag_{name}" in stars:

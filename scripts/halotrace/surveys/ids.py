@@ -6,6 +6,7 @@ import pandas as pd
 
 from halotrace.errors import DataError
 from halotrace.selection.positions import match_positions
+from halotrace.surveys.apogee import read_with_ids
 from halotrace.tables.files import PathLike, Source, reading
 from halotrace.tables.user import UserTable, open_table, require_name
 
@@ -49,9 +50,7 @@ def join_by_position(
 
 
 def _apogee_pairs(table: UserTable) -> pd.DataFrame:
-    name = require_name(table.names, "APOGEE_ID", "APOGEE_ID_1")
-    pairs = table.read({}, require_name(table.names, "GAIAEDR3_SOURCE_ID"), {"old": name})
-    return pairs.rename(columns={"source_id": "new"})
+    return read_with_ids(table, {}).rename(columns={"apogee_id": "old", "source_id": "new"})
 
 
 def _neighbours(table: UserTable, earlier: str, release: str) -> pd.DataFrame:

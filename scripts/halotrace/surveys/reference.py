@@ -64,13 +64,7 @@ def read_reference(
         if format == "galah" or (format == "auto" and is_galah(table)):
             names = list(names or PAPER_LABELS)
             return Reference(read_galah(table, names, place), names, is_galah=True, numbered=False)
-        ids = (
-            table.find(*ID_NAMES)
-            if id is None
-            else None
-            if id == "row"
-            else require_name(table.names, id)
-        )
+        ids = _id_column(table, id)
         mapped = label_names(columns or ())
         names = list(names or mapped or _label_columns(table, ids))
         wanted = {name: name for name in names}
@@ -92,6 +86,13 @@ def mask_sentinels(stars: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     return stars.assign(
         **{n: stars[n].mask(stars[n].astype(np.float32).isin(SENTINELS)) for n in names}
     )
+
+
+def _id_column(table: UserTable, id: str | None) -> str | None:
+    """None if the rows' numbers are to serve."""
+    if id is None:
+        return table.find(*ID_NAMES)
+    return None if id == "row" else require_name(table.names, id)
 
 
 def _label_columns(table: UserTable, ids: str | None) -> list[str]:

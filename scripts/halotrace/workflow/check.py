@@ -19,13 +19,13 @@ def require_files(plan: Plan) -> None:
         for key, file in named_files(config).items()
         if not Path(file).exists() and not is_download(file, config)
     ]
+    if not (problems := problems or _failures([lambda: plan.parts])):
+        return
+    from halotrace.workflow.trials import table_trials
+
     own = [where for where in plan.spectra.values() if where not in ("mock", "archive")]
     problems += _failures(partial(list_files, where, config) for where in own)
-    if problems:
-        from halotrace.workflow.trials import table_trials
-
-        _report(problems + _failures(table_trials(plan, named_files(config).values())))
-    _report(_failures([lambda: plan.parts]))
+    _report(problems + _failures(table_trials(plan, named_files(config).values())))
 
 
 def start_run(plan: Plan, jobs: Collection[Any]) -> str:

@@ -151,6 +151,10 @@ class Plan:
         found = [SURVEY_SAMPLE] * bool(surveyed) + [*filter(self.source, ARCHIVE_SAMPLES)]
         return list(dict.fromkeys([*found, *self.config.samples]))
 
+    def has_cluster_column(self, sample: str) -> bool:
+        own = self.config.samples
+        return sample in own and "cluster" in own[sample].text_columns
+
     def searched(self) -> list[str]:
         """The samples that the target ``creek`` runs on."""
         if self.config.creek.samples is not None:
@@ -211,9 +215,7 @@ class Plan:
     def _is_halo(self, sample: str) -> bool:
         config = self.config
         if sample in config.samples:
-            return (
-                "cluster" in config.samples[sample].text_columns or sample in config.halo.abundances
-            )
+            return self.has_cluster_column(sample) or sample in config.halo.abundances
         whole_survey = config.inputs.spectra in ("mock", "archive") and not config.inputs.only
         return sample != SURVEY_SAMPLE or whole_survey
 

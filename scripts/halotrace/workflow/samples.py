@@ -138,16 +138,13 @@ class Samples:
             name in ARCHIVE_SAMPLES and name not in self.config.samples and self.plan.is_mock(name)
         )
 
-    def _has_column(self, name: str) -> bool:
-        return name in self.config.samples and "cluster" in self.config.samples[name].text_columns
-
     def _members(self, name: str) -> str | list[str]:
         if self._is_mock(name):
             return MOCK_HALO["clusters"]
-        return [] if self._has_column(name) else self.plan.source("clusters")
+        return [] if self.plan.has_cluster_column(name) else self.plan.source("clusters")
 
     def _train_on(self, name: str) -> str:
-        own = name if self._has_column(name) or self._members(name) else SIMULATED
+        own = name if self.plan.has_cluster_column(name) or self._members(name) else SIMULATED
         return self.config.creek.train_on.get(name, own)
 
     def _teacher(self, name: str) -> str:
