@@ -6,34 +6,29 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve()
+RESOURCES = ROOT / "resources"
 sys.path.insert(0, str(ROOT / "scripts"))
 
 from halotrace.config.load import load_config
-from halotrace.workflow.check import require_files, start_run
-from halotrace.workflow.digest import code
 from halotrace.workflow.downloads import Downloads
-from halotrace.workflow.environment import export_paths, export_patience
-from halotrace.workflow.messages import plain_errors
-from halotrace.workflow.plan import MOCK_HALO, MOCK_TABLES, Plan
-from halotrace.workflow.resources import needs
+from halotrace.workflow.plan import Plan
+from halotrace.workflow.preflight import require_files, start_run
 from halotrace.workflow.samples import Samples
-from halotrace.workflow.summary import describe_run
+from halotrace.workflow.startup import export_client_settings, export_paths, plain_errors
 
 with plain_errors():
-    plan = Plan(load_config(ROOT / "config" / "config.yaml", config), Path(workflow.pathvars.get("results")))
+    checked = load_config(ROOT / "config" / "config.yaml", config)
+    plan = Plan(checked, Path(workflow.pathvars.get("results")))
     export_paths(ROOT)
-    export_patience(plan.config.archives.client.model_dump())
+    export_client_settings(plan.config.archives.client.model_dump())
     require_files(plan)
-    samples, downloads = Samples(plan, ROOT / "resources"), Downloads(plan)
+    samples = Samples(plan, RESOURCES)
+    downloads = Downloads(plan)
 
 
 onstart:
     with plain_errors():
         logger.info(start_run(plan, list(workflow.dag.needrun_jobs())))
-
-
-NEUTRON_CAPTURE_LINES = ROOT / "resources" / "lines" / "neutron_capture.csv"
-STRONG_LINES = ROOT / "resources" / "lines" / "strong_lines.csv"
 
 
 wildcard_constraints:
@@ -44,28 +39,24 @@ wildcard_constraints:
     sample=r"\w+",
 
 
-include: "rules/figures.smk"
+include: "rules/common.smk"
+include: "rules/step.smk"
 include: "rules/mock.smk"
 include: "rules/downloads.smk"
 include: "rules/inputs.smk"
-include: "rules/selection.smk"
 include: "rules/cannon.smk"
 include: "rules/catalogue.smk"
-include: "rules/checks.smk"
-include: "rules/cannon_figures.smk"
 include: "rules/detection.smk"
 include: "rules/orbits.smk"
 include: "rules/gse.smk"
-include: "rules/gse_figures.smk"
 include: "rules/halo.smk"
 include: "rules/creek.smk"
-include: "rules/creek_results.smk"
 
 
 VALIDATION = [*rules.cross_validate.output, *rules.plot_validation.output]
 CATALOGUE = [*rules.build_catalogue.output, *expand(rules.write_cds.output, catalogue="stars")]
 DETECTION = [
-    *rules.test_information.output,
+    *rules.assess_abundances.output,
     *rules.plot_ccf.output,
     *expand(rules.plot_pair.output, element=plan.config.detection.elements),
 ]
@@ -78,13 +69,15 @@ GSE = [
 ]
 CREEK = [*rules.score_recovery.output, *rules.plot_creek.output]
 RESULTS = [
-    *plan.if_possible("training", *VALIDATION, *rules.plot_coefficients.output, *rules.check_low_snr.output),
+    *plan.if_possible(
+        "training", *VALIDATION, *rules.plot_coefficients.output, *rules.check_low_snr.output
+    ),
     *plan.if_possible("cannon", *CATALOGUE, *rules.plot_errors.output),
     *plan.if_possible("clusters", *rules.check_clusters.output),
     *plan.if_possible("detection", *DETECTION),
     *plan.if_possible("orbits", *ORBITS),
     *plan.if_possible("gse", *GSE),
-    *expand(CREEK, sample=plan.searched_by_default()),
+    *expand(CREEK, sample=plan.default_creek_samples()),
 ]
 
 
@@ -123,7 +116,7 @@ rule gse:
 
 rule creek:
     input:
-        plan.required("creek", *expand(CREEK, sample=plan.searched())),
+        plan.required("creek", *expand(CREEK, sample=plan.creek_samples())),
 
 
 rule all:

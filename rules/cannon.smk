@@ -1,138 +1,181 @@
-rule train_model:
+use rule step as train_model with:
     input:
-        stars="<results>/cannon/training_set.parquet",
-        spectra="<results>/cannon/training_spectra.parquet",
+        stars=rules.select_training.output.stars,
+        spectra=rules.select_training.output.spectra,
     output:
         model="<results>/cannon/trained.parquet",
-    log:
-        "<results>/logs/train_model.log",
-    benchmark:
-        "<results>/benchmarks/train_model.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="train_model",
     resources:
         **needs(2000, minutes=60),
     params:
-        settings=plan.settings("cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "seed"),
-        code=code("train_model.py"),
-    script:
-        "../scripts/train_model.py"
+        **runs("cannon/train_model.py"),
+        settings=plan.settings(
+            "cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "seed"
+        ),
 
 
-rule train_folds:
+use rule step as train_folds with:
     input:
-        stars="<results>/cannon/training_set.parquet",
-        spectra="<results>/cannon/training_spectra.parquet",
+        stars=rules.select_training.output.stars,
+        spectra=rules.select_training.output.spectra,
     output:
         models="<results>/cannon/fold_models.parquet",
-    log:
-        "<results>/logs/train_folds.log",
-    benchmark:
-        "<results>/benchmarks/train_folds.tsv"
-    conda:
-        "../envs/halotrace.yaml"
+    pathvars:
+        job="train_folds",
     threads: 4
     resources:
         **needs(2000, minutes=240),
     params:
-        settings=plan.settings("cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "validation.folds", "seed"),
-        code=code("train_folds.py"),
-    script:
-        "../scripts/train_folds.py"
+        **runs("cannon/train_folds.py"),
+        settings=plan.settings(
+            "cannon.estimator",
+            "cannon.order",
+            "cannon.terms",
+            "cannon.windows",
+            "validation.folds",
+            "seed",
+        ),
 
 
-rule cross_validate:
+use rule step as cross_validate with:
     input:
-        stars="<results>/cannon/training_set.parquet",
-        spectra="<results>/cannon/training_spectra.parquet",
-        models="<results>/cannon/fold_models.parquet",
+        stars=rules.select_training.output.stars,
+        spectra=rules.select_training.output.spectra,
+        models=rules.train_folds.output.models,
     output:
         stars="<results>/cannon/out_of_fold.parquet",
         scores="<results>/cannon/cross_validation.parquet",
-    log:
-        "<results>/logs/cross_validate.log",
-    benchmark:
-        "<results>/benchmarks/cross_validate.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="cross_validate",
     resources:
         **needs(2000, minutes=60),
     params:
+        **runs("cannon/cross_validate.py"),
         settings=plan.settings("inference.realisations", "seed"),
-        code=code("cross_validate.py"),
-    script:
-        "../scripts/cross_validate.py"
 
 
 # A saved model may be this very file, which must then stay as it is.
 if not plan.config.inputs.model:
 
-    rule bundle_model:
+    use rule step as bundle_model with:
         input:
-            trained="<results>/cannon/trained.parquet",
-            scores="<results>/cannon/cross_validation.parquet",
+            trained=rules.train_model.output.model,
+            scores=rules.cross_validate.output.scores,
         output:
             model="<results>/cannon/model.parquet",
-        log:
-            "<results>/logs/bundle_model.log",
-        benchmark:
-            "<results>/benchmarks/bundle_model.tsv"
-        conda:
-            "../envs/halotrace.yaml"
-        threads: 1
+        pathvars:
+            job="bundle_model",
         resources:
             **needs(1000),
         params:
+            **runs("cannon/bundle_model.py"),
             settings=plan.settings("preparation"),
-            code=code("bundle_model.py"),
-        script:
-            "../scripts/bundle_model.py"
 
 
-rule infer_labels:
+use rule step as infer_labels with:
     input:
         **plan.selection_inputs(),
         model=plan.model("trained"),
         store="<results>/spectra/survey/{part}.parquet",
     output:
         labels="<results>/cannon/shards/{part}-{shard}.parquet",
-    log:
-        "<results>/logs/infer_labels/{part}-{shard}.log",
-    benchmark:
-        "<results>/benchmarks/infer_labels/{part}-{shard}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="infer_labels/{part}-{shard}",
     resources:
         **needs(1500, minutes=60),
     params:
+        **runs("cannon/infer_labels.py"),
         settings=plan.settings("inference.realisations", "giants", "seed"),
         shards=plan.shards_of_part,
-        code=code("infer_labels.py"),
-    script:
-        "../scripts/infer_labels.py"
 
 
-rule flag_labels:
+use rule step as flag_labels with:
     input:
         shards=plan.shards(),
         index="<results>/selection/survey_stars.parquet",
         model=plan.model("model"),
     output:
         labels="<results>/cannon/labels.parquet",
-    log:
-        "<results>/logs/flag_labels.log",
-    benchmark:
-        "<results>/benchmarks/flag_labels.tsv"
-    conda:
-        "../envs/halotrace.yaml"
+    pathvars:
+        job="flag_labels",
     threads: 2
-    resources:
-        **needs(2000),
     params:
+        **runs("cannon/flag_labels.py"),
         settings=plan.settings("flags"),
-        code=code("flag_labels.py"),
-    script:
-        "../scripts/flag_labels.py"
+
+
+use rule step as check_low_snr with:
+    input:
+        labels=rules.flag_labels.output.labels,
+        reference=rules.select_training.output.noisy,
+    output:
+        scores="<results>/checks/low_snr.parquet",
+    pathvars:
+        job="check_low_snr",
+    resources:
+        **needs(3000),
+    params:
+        **runs("cannon/check_low_snr.py"),
+
+
+use rule step as check_clusters with:
+    input:
+        labels=rules.flag_labels.output.labels,
+        members=plan.source("clusters"),
+    output:
+        scatter="<results>/checks/clusters.parquet",
+    pathvars:
+        job="check_clusters",
+    resources:
+        **needs(3000),
+    params:
+        **runs("cannon/check_clusters.py"),
+        settings=plan.settings("halo.min_membership"),
+
+
+use rule step as plot_validation with:
+    input:
+        training=rules.select_training.output.stars,
+        stars=rules.cross_validate.output.stars,
+    output:
+        **figure("kiel", "kiel_diagram", "The Cannon"),
+        **figure("one_to_one", "one_to_one", "The Cannon"),
+        **figure("residuals", "residuals", "The Cannon"),
+    pathvars:
+        job="plot_validation",
+    resources:
+        **needs(1000),
+    params:
+        **runs("cannon/plot_validation.py"),
+
+
+use rule step as plot_coefficients with:
+    input:
+        model=rules.train_model.output.model,
+        spectra=rules.select_training.output.spectra,
+        lines=LINE_LISTS,
+    output:
+        **figure("figure", "coefficients", "The Cannon"),
+    pathvars:
+        job="plot_coefficients",
+    resources:
+        **needs(1000),
+    params:
+        **runs("cannon/plot_coefficients.py", *LINE_LISTS),
+        settings=plan.settings("seed"),
+
+
+use rule step as plot_errors with:
+    input:
+        labels=rules.flag_labels.output.labels,
+        curves="<results>/cannon/error_curves.parquet",
+    output:
+        **figure("chi_square", "chi_square", "The Cannon"),
+        **figure("errors", "errors_against_snr", "The Cannon"),
+    pathvars:
+        job="plot_errors",
+    resources:
+        **needs(3000),
+    params:
+        **runs("cannon/plot_errors.py"),

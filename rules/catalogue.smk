@@ -1,63 +1,42 @@
-rule fit_error_curves:
+use rule step as fit_error_curves with:
     input:
-        labels="<results>/cannon/labels.parquet",
+        labels=rules.flag_labels.output.labels,
     output:
         curves="<results>/cannon/error_curves.parquet",
-    log:
-        "<results>/logs/fit_error_curves.log",
-    benchmark:
-        "<results>/benchmarks/fit_error_curves.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="fit_error_curves",
     resources:
         **needs(3000),
     params:
-        code=code("fit_error_curves.py"),
-    script:
-        "../scripts/fit_error_curves.py"
+        **runs("catalogue/fit_error_curves.py"),
 
 
-rule build_catalogue:
+use rule step as build_catalogue with:
     input:
-        labels="<results>/cannon/labels.parquet",
+        labels=rules.flag_labels.output.labels,
         information=plan.if_possible("training", "<results>/detection/information.parquet"),
         astrometry=plan.table("astrometry"),
     output:
         parquet="<results>/catalogue/stars.parquet",
         fits="<results>/catalogue/stars.fits",
-    log:
-        "<results>/logs/build_catalogue.log",
-    benchmark:
-        "<results>/benchmarks/build_catalogue.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="build_catalogue",
     resources:
         **needs(4000),
     params:
+        **runs("catalogue/build_catalogue.py"),
         settings=plan.settings("gaia.release"),
-        code=code("build_catalogue.py"),
-    script:
-        "../scripts/build_catalogue.py"
 
 
-rule write_cds:
+use rule step as write_cds with:
     input:
         catalogue="<results>/catalogue/{catalogue}.parquet",
     output:
         data="<results>/catalogue/cds/{catalogue}/{catalogue}.dat",
         readme="<results>/catalogue/cds/{catalogue}/ReadMe",
-    log:
-        "<results>/logs/write_cds/{catalogue}.log",
-    benchmark:
-        "<results>/benchmarks/write_cds/{catalogue}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="write_cds/{catalogue}",
     resources:
         **needs(1000),
     params:
-        code=code("write_cds.py"),
-    script:
-        "../scripts/write_cds.py"
+        **runs("catalogue/write_cds.py"),

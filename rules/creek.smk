@@ -1,109 +1,145 @@
-rule train_siamese:
+use rule step as train_siamese with:
     input:
         unpack(samples.teacher_inputs),
-        halo="<results>/creek/{sample}/halo.parquet",
+        halo=rules.select_halo.output.halo,
     output:
         nets="<results>/creek/{sample}/seeds/{seed}/nets.parquet",
-    log:
-        "<results>/logs/train_siamese/{sample}-{seed}.log",
-    benchmark:
-        "<results>/benchmarks/train_siamese/{sample}-{seed}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="train_siamese/{sample}-{seed}",
     params:
+        **runs("creek/train_siamese.py"),
         settings=samples.siamese_settings,
-        code=code("train_siamese.py"),
-    script:
-        "../scripts/train_siamese.py"
 
 
-rule link_stars:
+use rule step as link_stars with:
     input:
-        halo="<results>/creek/{sample}/halo.parquet",
-        tracks="<results>/creek/{sample}/tracks.parquet",
-        nets="<results>/creek/{sample}/seeds/{seed}/nets.parquet",
+        halo=rules.select_halo.output.halo,
+        tracks=rules.trace_stars.output.tracks,
+        nets=rules.train_siamese.output.nets,
     output:
         graphs="<results>/creek/{sample}/seeds/{seed}/graphs.parquet",
-    log:
-        "<results>/logs/link_stars/{sample}-{seed}.log",
-    benchmark:
-        "<results>/benchmarks/link_stars/{sample}-{seed}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="link_stars/{sample}-{seed}",
     resources:
         **needs(3000, minutes=60),
     params:
+        **runs("creek/link_stars.py"),
         settings=plan.settings("creek.links"),
-        code=code("link_stars.py"),
-    script:
-        "../scripts/link_stars.py"
 
 
-rule train_autoencoder:
+use rule step as train_autoencoder with:
     input:
-        graphs="<results>/creek/{sample}/seeds/{seed}/graphs.parquet",
+        graphs=rules.link_stars.output.graphs,
     output:
         latent="<results>/creek/{sample}/seeds/{seed}/latent.parquet",
-    log:
-        "<results>/logs/train_autoencoder/{sample}-{seed}.log",
-    benchmark:
-        "<results>/benchmarks/train_autoencoder/{sample}-{seed}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="train_autoencoder/{sample}-{seed}",
     resources:
         **needs(3000, minutes=120),
     params:
+        **runs("creek/train_autoencoder.py"),
         settings=plan.settings("creek.autoencoder", "seed"),
-        code=code("train_autoencoder.py"),
-    script:
-        "../scripts/train_autoencoder.py"
 
 
-rule run_optics:
+use rule step as run_optics with:
     input:
-        latent="<results>/creek/{sample}/seeds/{seed}/latent.parquet",
+        latent=rules.train_autoencoder.output.latent,
     output:
         hierarchies="<results>/creek/{sample}/seeds/{seed}/hierarchies.parquet",
-    log:
-        "<results>/logs/run_optics/{sample}-{seed}.log",
-    benchmark:
-        "<results>/benchmarks/run_optics/{sample}-{seed}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="run_optics/{sample}-{seed}",
     resources:
         **needs(1000),
     params:
+        **runs("creek/run_optics.py"),
         settings=samples.optics_settings,
-        code=code("run_optics.py"),
-    script:
-        "../scripts/run_optics.py"
 
 
-rule count_smooth:
+use rule step as count_null_neighbours with:
     input:
-        halo="<results>/creek/{sample}/halo.parquet",
-        tracks="<results>/creek/{sample}/tracks.parquet",
+        halo=rules.select_halo.output.halo,
+        tracks=rules.trace_stars.output.tracks,
         nets="<results>/creek/{sample}/seeds/0/nets.parquet",
-        potential=samples.potential,
     output:
-        balls="<results>/creek/{sample}/balls.parquet",
-    log:
-        "<results>/logs/count_smooth/{sample}.log",
-    benchmark:
-        "<results>/benchmarks/count_smooth/{sample}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+        counts="<results>/creek/{sample}/neighbour_counts.parquet",
+    pathvars:
+        job="count_null_neighbours/{sample}",
     resources:
         **needs(3000, minutes=240),
     params:
-        settings=plan.settings("creek.null_catalogues", "seed"),
-        code=code("count_smooth.py"),
-    script:
-        "../scripts/count_smooth.py"
+        **runs("creek/count_null_neighbours.py"),
+        settings=samples.null_settings,
+        potential=samples.potential_digest,
+
+
+use rule step as score_recovery with:
+    input:
+        halo=rules.select_halo.output.halo,
+        tracks=rules.trace_stars.output.tracks,
+        labels=rules.describe_halo.output.labels,
+        hierarchies=samples.of_each_seed("hierarchies"),
+    output:
+        clusters="<results>/creek/{sample}/recovery.parquet",
+        streams="<results>/creek/{sample}/stream_recovery.parquet",
+        seeds="<results>/creek/{sample}/recovery_by_seed.parquet",
+        summary="<results>/creek/{sample}/recovery_summary.parquet",
+    pathvars:
+        job="score_recovery/{sample}",
+    resources:
+        **needs(2000, minutes=120),
+    params:
+        **runs("creek/score_recovery.py"),
+        settings=samples.recovery_settings,
+
+
+use rule step as rank_groups with:
+    input:
+        halo=rules.select_halo.output.halo,
+        labels=rules.describe_halo.output.labels,
+        counts=rules.count_null_neighbours.output.counts,
+        hierarchies=samples.of_each_seed("hierarchies"),
+    output:
+        stars="<results>/creek/{sample}/stars.parquet",
+        groups="<results>/creek/{sample}/groups.parquet",
+        hierarchy="<results>/creek/{sample}/hierarchy.parquet",
+    pathvars:
+        job="rank_groups/{sample}",
+    params:
+        **runs("creek/rank_groups.py"),
+
+
+use rule step as compare_subgroups with:
+    input:
+        stars=rules.rank_groups.output.stars,
+        hierarchy="<results>/creek/{sample}/seeds/0/hierarchies.parquet",
+    output:
+        stars="<results>/creek/{sample}/subgroup_stars.parquet",
+        tests="<results>/creek/{sample}/subgroup_tests.parquet",
+        trends="<results>/creek/{sample}/subgroup_trends.parquet",
+    pathvars:
+        job="compare_subgroups/{sample}",
+    resources:
+        **needs(1000),
+    params:
+        **runs("creek/compare_subgroups.py"),
+        settings=samples.comparison,
+
+
+use rule step as plot_creek with:
+    input:
+        stars=rules.rank_groups.output.stars,
+        nets="<results>/creek/{sample}/seeds/0/nets.parquet",
+        parts=rules.compare_subgroups.output.stars,
+        tests=rules.compare_subgroups.output.tests,
+        trends=rules.compare_subgroups.output.trends,
+    output:
+        **figure("reachability", "creek_reachability", "CREEK", "creek_reachability_{sample}"),
+        **figure("planes", "creek_planes", "CREEK", "creek_planes_{sample}"),
+        **figure("abundances", "creek_abundances", "CREEK", "creek_abundances_{sample}"),
+        **figure("pairs", "creek_pairs", "CREEK", "creek_pairs_{sample}"),
+        **figure("subgroups", "creek_subgroups", "CREEK", "creek_subgroups_{sample}"),
+    pathvars:
+        job="plot_creek/{sample}",
+    params:
+        **runs("creek/plot_creek.py"),
+        settings=plan.settings("halo.mg_line"),

@@ -8,123 +8,87 @@ TEMPLATE_SETTINGS = [
 ]
 
 
-rule detect_lines:
+use rule step as detect_lines with:
     input:
-        stars="<results>/cannon/training_set.parquet",
-        spectra="<results>/cannon/training_spectra.parquet",
-        lines=[NEUTRON_CAPTURE_LINES, STRONG_LINES],
+        stars=rules.select_training.output.stars,
+        spectra=rules.select_training.output.spectra,
+        lines=LINE_LISTS,
         files=plan.template_files(),
     output:
         significance="<results>/detection/significance.parquet",
         lines="<results>/detection/lines.parquet",
-    log:
-        "<results>/logs/detect_lines.log",
-    benchmark:
-        "<results>/benchmarks/detect_lines.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="detect_lines",
     params:
+        **runs("detection/detect_lines.py", *LINE_LISTS),
         settings=plan.settings(*TEMPLATE_SETTINGS, "seed"),
-        code=code("detect_lines.py"),
-    script:
-        "../scripts/detect_lines.py"
 
 
-rule cross_correlate:
+use rule step as cross_correlate with:
     input:
-        labels="<results>/cannon/labels.parquet",
+        labels=rules.flag_labels.output.labels,
         index="<results>/selection/survey_stars.parquet",
         stores=plan.stores("survey"),
-        lines=[NEUTRON_CAPTURE_LINES, STRONG_LINES],
+        lines=LINE_LISTS,
         files=plan.template_files(),
     output:
         ccf="<results>/detection/ccf.parquet",
-    log:
-        "<results>/logs/cross_correlate.log",
-    benchmark:
-        "<results>/benchmarks/cross_correlate.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="cross_correlate",
     resources:
         **needs(3000),
     params:
-        settings=plan.settings(*TEMPLATE_SETTINGS, "detection.stars", "detection.realisations", "seed"),
-        code=code("cross_correlate.py"),
-    script:
-        "../scripts/cross_correlate.py"
+        **runs("detection/cross_correlate.py", *LINE_LISTS),
+        settings=plan.settings(
+            *TEMPLATE_SETTINGS, "detection.stars", "detection.realisations", "seed"
+        ),
 
 
-rule test_information:
+use rule step as assess_abundances with:
     input:
-        stars="<results>/cannon/training_set.parquet",
-        spectra="<results>/cannon/training_spectra.parquet",
-        fits="<results>/cannon/out_of_fold.parquet",
-        lines=[NEUTRON_CAPTURE_LINES, STRONG_LINES],
+        stars=rules.select_training.output.stars,
+        spectra=rules.select_training.output.spectra,
+        fits=rules.cross_validate.output.stars,
+        lines=LINE_LISTS,
         files=plan.template_files(),
     output:
         table="<results>/detection/information.parquet",
-    log:
-        "<results>/logs/test_information.log",
-    benchmark:
-        "<results>/benchmarks/test_information.tsv"
-    conda:
-        "../envs/halotrace.yaml"
+    pathvars:
+        job="assess_abundances",
     threads: 4
-    resources:
-        **needs(2000),
     params:
+        **runs("detection/assess_abundances.py", *LINE_LISTS),
         settings=plan.settings("detection.line_list", "detection.medium", "detection.resolution"),
-        code=code("test_information.py"),
-    script:
-        "../scripts/test_information.py"
 
 
-rule plot_ccf:
+use rule step as plot_ccf with:
     input:
-        ccf="<results>/detection/ccf.parquet",
-        significance="<results>/detection/significance.parquet",
+        ccf=rules.cross_correlate.output.ccf,
+        significance=rules.detect_lines.output.significance,
     output:
         **figure("figure", "ccf", "Detection"),
-    log:
-        "<results>/logs/plot_ccf.log",
-    benchmark:
-        "<results>/benchmarks/plot_ccf.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="plot_ccf",
     resources:
         **needs(1000),
     params:
-        code=code("plot_ccf.py"),
-    script:
-        "../scripts/plot_ccf.py"
+        **runs("detection/plot_ccf.py"),
 
 
-rule plot_pair:
+use rule step as plot_pair with:
     input:
-        stars="<results>/cannon/training_set.parquet",
-        spectra="<results>/cannon/training_spectra.parquet",
-        labels="<results>/cannon/labels.parquet",
+        stars=rules.select_training.output.stars,
+        spectra=rules.select_training.output.spectra,
+        labels=rules.flag_labels.output.labels,
         index="<results>/selection/survey_stars.parquet",
         stores=plan.stores("survey"),
-        lines="<results>/detection/lines.parquet",
+        lines=rules.detect_lines.output.lines,
     output:
         **figure("figure", "pair", "Detection", "pair_{element}"),
-    log:
-        "<results>/logs/plot_pair/{element}.log",
-    benchmark:
-        "<results>/benchmarks/plot_pair/{element}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="plot_pair/{element}",
     resources:
         **needs(3000),
     params:
+        **runs("detection/plot_pair.py"),
         settings=plan.settings("detection.pairs"),
-        code=code("plot_pair.py"),
-    script:
-        "../scripts/plot_pair.py"

@@ -1,69 +1,44 @@
-rule select_halo:
+use rule step as select_halo with:
     input:
         unpack(samples.halo_inputs),
         stars="<results>/samples/{sample}.parquet",
-        orbits="<results>/orbits/{sample}.parquet",
+        orbits=rules.merge_orbits.output.orbits,
     output:
         halo="<results>/creek/{sample}/halo.parquet",
         cuts="<results>/creek/{sample}/cuts.parquet",
-    log:
-        "<results>/logs/select_halo/{sample}.log",
-    benchmark:
-        "<results>/benchmarks/select_halo/{sample}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="select_halo/{sample}",
     resources:
         **needs(3000),
     params:
+        **runs("halo/select_halo.py"),
         settings=samples.halo_settings,
-        code=code("select_halo.py"),
-    script:
-        "../scripts/select_halo.py"
 
 
-rule describe_halo:
+use rule step as describe_halo with:
     input:
         unpack(samples.stream_inputs),
-        halo="<results>/creek/{sample}/halo.parquet",
+        halo=rules.select_halo.output.halo,
     output:
         labels="<results>/creek/{sample}/labels.parquet",
         census="<results>/creek/{sample}/census.parquet",
         elements="<results>/creek/{sample}/elements.parquet",
         trends="<results>/creek/{sample}/cluster_trends.parquet",
-    log:
-        "<results>/logs/describe_halo/{sample}.log",
-    benchmark:
-        "<results>/benchmarks/describe_halo/{sample}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="describe_halo/{sample}",
     params:
+        **runs("halo/describe_halo.py", RESOURCES / BOXES),
         settings=samples.stream_settings,
-        code=code("describe_halo.py"),
-    script:
-        "../scripts/describe_halo.py"
 
 
-rule trace_stars:
+use rule step as trace_stars with:
     input:
-        halo="<results>/creek/{sample}/halo.parquet",
-        potential=samples.potential,
+        halo=rules.select_halo.output.halo,
     output:
         tracks="<results>/creek/{sample}/tracks.parquet",
-    log:
-        "<results>/logs/trace_stars/{sample}.log",
-    benchmark:
-        "<results>/benchmarks/trace_stars/{sample}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="trace_stars/{sample}",
     params:
-        settings=plan.settings("seed"),
-        code=code("trace_stars.py"),
-    script:
-        "../scripts/trace_stars.py"
+        **runs("halo/trace_stars.py"),
+        settings=samples.tracing_settings,
+        potential=samples.potential_digest,

@@ -1,90 +1,98 @@
-rule store_spectra:
+use rule step as store_spectra with:
     input:
         unpack(plan.inputs_of_part),
     output:
         store="<results>/spectra/{collection}/{part}.parquet",
-    log:
-        "<results>/logs/store_spectra/{collection}-{part}.log",
-    benchmark:
-        "<results>/benchmarks/store_spectra/{collection}-{part}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="store_spectra/{collection}-{part}",
     resources:
         **needs(1000),
     params:
+        **runs("inputs/store_spectra.py"),
         settings=plan.settings("preparation", "gaia.band"),
         mock=plan.collection_is_mock,
-        code=code("store_spectra.py"),
-    script:
-        "../scripts/store_spectra.py"
+        kind="store",
 
 
-rule read_reference:
+use rule step as read_reference with:
     input:
         table=plan.source("reference"),
         positions=plan.positions("reference"),
         lookup=plan.id_lookup("reference"),
     output:
         table="<results>/inputs/reference.parquet",
-    log:
-        "<results>/logs/read_reference.log",
-    benchmark:
-        "<results>/benchmarks/read_reference.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="read_reference",
     resources:
         **needs(3000),
     params:
-        settings=plan.settings("cannon.labels", "inputs.reference_format", "tables.reference") | plan.id_settings("reference"),
+        **runs("inputs/read_reference.py"),
+        settings=plan.settings("cannon.labels", "inputs.reference_format", "tables.reference")
+        | plan.id_settings("reference"),
         mock=plan.is_mock("reference"),
-        code=code("read_reference.py"),
-    script:
-        "../scripts/read_reference.py"
 
 
-rule read_astrometry:
+use rule step as read_astrometry with:
     input:
         table=plan.source("astrometry"),
         positions=plan.positions("astrometry"),
     output:
         table="<results>/inputs/astrometry.parquet",
-    log:
-        "<results>/logs/read_astrometry.log",
-    benchmark:
-        "<results>/benchmarks/read_astrometry.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="read_astrometry",
     resources:
         **needs(3000),
     params:
+        **runs("inputs/read_astrometry.py"),
         settings=plan.settings("tables.astrometry"),
         mock=plan.is_mock("astrometry"),
-        code=code("read_astrometry.py"),
-    script:
-        "../scripts/read_astrometry.py"
 
 
-rule read_parent:
+use rule step as read_parent with:
     input:
         table=plan.source("parent"),
         lookup=plan.id_lookup("parent"),
     output:
         table="<results>/inputs/parent.parquet",
-    log:
-        "<results>/logs/read_parent.log",
-    benchmark:
-        "<results>/benchmarks/read_parent.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="read_parent",
     resources:
         **needs(3000),
     params:
+        **runs("inputs/read_parent.py"),
         settings=plan.id_settings("parent"),
         mock=plan.is_mock("parent"),
-        code=code("read_parent.py"),
-    script:
-        "../scripts/read_parent.py"
+
+
+use rule step as select_stars with:
+    input:
+        unpack(plan.inputs_of_collection),
+    output:
+        stars="<results>/selection/{collection}_stars.parquet",
+        cuts="<results>/selection/{collection}_cuts.parquet",
+    pathvars:
+        job="select_stars/{collection}",
+    resources:
+        **needs(1000),
+    params:
+        **runs("inputs/select_stars.py"),
+        settings=plan.settings("giants"),
+
+
+use rule step as select_training with:
+    input:
+        reference=plan.table("reference"),
+        astrometry=plan.training_astrometry(),
+        index=f"<results>/selection/{plan.training_collection}_stars.parquet",
+        cuts=f"<results>/selection/{plan.training_collection}_cuts.parquet",
+        stores=plan.stores(plan.training_collection),
+    output:
+        stars="<results>/cannon/training_set.parquet",
+        spectra="<results>/cannon/training_spectra.parquet",
+        cuts="<results>/cannon/cut_flow.parquet",
+        noisy="<results>/cannon/low_snr_reference.parquet",
+    pathvars:
+        job="select_training",
+    params:
+        **runs("inputs/select_training.py"),
+        settings=plan.settings("cuts", "giants.max_logg"),

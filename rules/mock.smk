@@ -1,83 +1,49 @@
-rule mock_stars:
+use rule step as mock_stars with:
     output:
         truth="<results>/mock/truth.parquet",
-    log:
-        "<results>/logs/mock_stars.log",
-    benchmark:
-        "<results>/benchmarks/mock_stars.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="mock_stars",
     params:
+        **runs("mock/mock_stars.py"),
         settings=plan.settings("mock.stars", "mock.seed"),
         mock=True,
-        code=code("mock_stars.py"),
-    script:
-        "../scripts/mock_stars.py"
 
 
-rule mock_catalogues:
+use rule step as mock_catalogues with:
     input:
-        truth="<results>/mock/truth.parquet",
+        truth=rules.mock_stars.output.truth,
     output:
         **MOCK_TABLES,
-    log:
-        "<results>/logs/mock_catalogues.log",
-    benchmark:
-        "<results>/benchmarks/mock_catalogues.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="mock_catalogues",
     params:
+        **runs("mock/mock_catalogues.py"),
         settings=plan.settings("mock.reference_stars", "mock.seed"),
-        code=code("mock_catalogues.py"),
-    script:
-        "../scripts/mock_catalogues.py"
 
 
-rule mock_spectra:
+use rule step as mock_spectra with:
     input:
-        truth="<results>/mock/truth.parquet",
+        truth=rules.mock_stars.output.truth,
         lines=NEUTRON_CAPTURE_LINES,
         blends=STRONG_LINES,
     output:
         spectra="<results>/mock/rvs/RvsMeanSpectrum_{first}-{last}.csv.gz",
-    log:
-        "<results>/logs/mock_spectra/{first}-{last}.log",
-    benchmark:
-        "<results>/benchmarks/mock_spectra/{first}-{last}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="mock_spectra/{first}-{last}",
     resources:
         **needs(1000),
     params:
+        **runs("mock/mock_spectra.py", *LINE_LISTS),
         settings=plan.settings("mock.line_depths", "mock.seed"),
-        code=code("mock_spectra.py"),
-    script:
-        "../scripts/mock_spectra.py"
 
 
-rule mock_halo:
+use rule step as mock_halo with:
     output:
         **MOCK_HALO,
         truth="<results>/mock/halo/truth.parquet",
-    log:
-        "<results>/logs/mock_halo.log",
-    benchmark:
-        "<results>/benchmarks/mock_halo.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="mock_halo",
     params:
+        **runs("mock/mock_halo.py"),
         settings=plan.settings("mock.halo_stars", "mock.seed"),
         mock=True,
-        code=code("mock_halo.py"),
-    script:
-        "../scripts/mock_halo.py"

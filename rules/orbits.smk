@@ -1,117 +1,56 @@
-ORBIT_SETTINGS = [
-    "orbits.frame",
-    "orbits.engine",
-    "orbits.gyr",
-    "orbits.distance",
-    "orbits.parallax_zero_point",
-    "orbits.max_ruwe",
-    "orbits.max_distance_error",
-    "orbits.realisations",
-]
-
-
-rule tabulate_potential:
-    output:
-        potential="<results>/potentials/{potential}.parquet",
-    log:
-        "<results>/logs/tabulate_potential/{potential}.log",
-    benchmark:
-        "<results>/benchmarks/tabulate_potential/{potential}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(1000),
-    params:
-        code=code("tabulate_potential.py"),
-    script:
-        "../scripts/tabulate_potential.py"
-
-
-rule read_sample:
-    wildcard_constraints:
-        sample=r"(?!cannon\.)\w+",
+use rule step as read_sample with:
     input:
         unpack(samples.sources),
     output:
         stars="<results>/samples/{sample}.parquet",
         cuts="<results>/samples/cuts/{sample}.parquet",
-    log:
-        "<results>/logs/read_sample/{sample}.log",
-    benchmark:
-        "<results>/benchmarks/read_sample/{sample}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="read_sample/{sample}",
+    wildcard_constraints:
+        sample=r"(?!cannon\.)\w+",
     resources:
         **needs(4000),
     params:
+        **runs("orbits/read_sample.py"),
         settings=samples.reading,
         mock=samples.is_mock,
-        code=code("read_sample.py"),
-    script:
-        "../scripts/read_sample.py"
+        solar_scale=samples.solar_scale_digest,
 
 
-rule join_astrometry:
+use rule step as join_astrometry with:
     input:
         stars="<results>/selection/survey_stars.parquet",
         astrometry=plan.table("astrometry"),
     output:
         stars="<results>/samples/cannon.parquet",
-    log:
-        "<results>/logs/join_astrometry.log",
-    benchmark:
-        "<results>/benchmarks/join_astrometry.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="join_astrometry",
     params:
-        code=code("join_astrometry.py"),
-    script:
-        "../scripts/join_astrometry.py"
+        **runs("orbits/join_astrometry.py"),
 
 
-rule compute_orbits:
+use rule step as compute_orbits with:
     input:
         stars="<results>/samples/{sample}.parquet",
-        potential=samples.potential,
     output:
         orbits="<results>/orbits/shards/{sample}/{shard}.parquet",
-    log:
-        "<results>/logs/compute_orbits/{sample}-{shard}.log",
-    benchmark:
-        "<results>/benchmarks/compute_orbits/{sample}-{shard}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="compute_orbits/{sample}-{shard}",
     resources:
         **needs(1500, minutes=60),
     params:
-        settings=plan.settings(*ORBIT_SETTINGS, "seed"),
+        **runs("orbits/compute_orbits.py"),
+        settings=samples.orbit_settings,
         shards=samples.shard_count,
-        code=code("compute_orbits.py"),
-    script:
-        "../scripts/compute_orbits.py"
+        potential=samples.potential_digest,
 
 
-rule merge_orbits:
+use rule step as merge_orbits with:
     input:
         shards=samples.orbit_shards,
     output:
         orbits="<results>/orbits/{sample}.parquet",
-    log:
-        "<results>/logs/merge_orbits/{sample}.log",
-    benchmark:
-        "<results>/benchmarks/merge_orbits/{sample}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
-    resources:
-        **needs(2000),
+    pathvars:
+        job="merge_orbits/{sample}",
     params:
-        code=code("merge_orbits.py"),
-    script:
-        "../scripts/merge_orbits.py"
+        **runs("orbits/merge_orbits.py"),

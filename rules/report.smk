@@ -1,35 +1,30 @@
 CAPTIONS = sorted((ROOT / "rules" / "captions").glob("*.rst"))
 TEMPLATE = ROOT / "scripts" / "halotrace" / "report" / "page.html"
 ABOUT_RUN = {
+    "folder": str(plan.results),
     "figures": [workflow.pathvars.apply(str(file)) for file in RESULTS if file.endswith(".png")],
     "run": describe_run(plan, ROOT / "config"),
 }
 
 
-rule write_report:
+use rule step as write_report with:
     input:
         results=RESULTS,
         captions=CAPTIONS,
         template=TEMPLATE,
     output:
         page="<results>/report.html",
-    log:
-        "<results>/logs/write_report.log",
-    benchmark:
-        "<results>/benchmarks/write_report.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="write_report",
     resources:
         **needs(1000),
     params:
         **ABOUT_RUN,
-        code=code("write_report.py"),
-    script:
-        "../scripts/write_report.py"
+        **runs("report/write_report.py"),
 
 
-# It asks for no result, and so shows a run as far as it has come.
+# It asks for no result, and so shows a run as far as it has come. It is no step: with neither an
+# output nor a benchmark, it runs each time that it is asked for.
 rule report:
     input:
         captions=CAPTIONS,
@@ -38,37 +33,30 @@ rule report:
         "<results>/logs/report.log",
     conda:
         "../envs/halotrace.yaml"
-    threads: 1
     resources:
         **needs(1000),
     params:
         **ABOUT_RUN,
-        code=code("write_report.py"),
+        **runs("report/write_report.py"),
     script:
-        "../scripts/write_report.py"
+        "../scripts/{params.script}"
 
 
-rule inspect_star:
+use rule step as inspect_star with:
     input:
-        labels="<results>/cannon/labels.parquet",
+        labels=rules.flag_labels.output.labels,
         index="<results>/selection/survey_stars.parquet",
         model=plan.model("model"),
         stores=plan.stores("survey"),
         orbits="<results>/orbits/cannon.parquet" if "cannon" in plan.samples() else [],
-        potential=f"<results>/potentials/{plan.config.orbits.potential}.parquet",
     output:
         figure="<results>/stars/{star}.png",
         figure_pdf="<results>/stars/{star}.pdf",
-    log:
-        "<results>/logs/inspect_star/{star}.log",
-    benchmark:
-        "<results>/benchmarks/inspect_star/{star}.tsv"
-    conda:
-        "../envs/halotrace.yaml"
-    threads: 1
+    pathvars:
+        job="inspect_star/{star}",
     resources:
         **needs(1000),
     params:
-        code=code("inspect_star.py"),
-    script:
-        "../scripts/inspect_star.py"
+        **runs("report/inspect_star.py"),
+        settings=plan.settings("orbits.potential"),
+        potential=table_digest(POTENTIALS / f"{plan.config.orbits.potential}.npz"),

@@ -28,8 +28,13 @@ def mock_model(survey):
 
 @pytest.fixture(scope="session")
 def small_run(tmp_path_factory):
-    """A finished run of a small mock. Tests that would change it work on a copy."""
-    run = Run(tmp_path_factory.mktemp("small_run"), (SMALL_MOCK,))
+    """A finished run of a small mock. Tests that would change it work on a copy.
+
+    In a folder that HALOTRACE_SMALL_RUN names, it is kept and only brought up to date.
+    """
+    folder = Path(os.environ.get("HALOTRACE_SMALL_RUN") or tmp_path_factory.mktemp("small_run"))
+    folder.mkdir(parents=True, exist_ok=True)
+    run = Run(folder, (SMALL_MOCK,))
     run.snakemake()
     return run
 

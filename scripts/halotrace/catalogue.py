@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from halotrace.selection.cut_flow import look_up
+from halotrace.selection.positions import MAS_PER_DEGREE
 
-MAS_PER_DEGREE = 3.6e6
 _GAIA_COLUMNS = ["source_id", "ra", "ra_error", "dec", "dec_error", "parallax", "parallax_error"]
 UNITS = {
     **dict.fromkeys(["RA", "e_RA", "DEC", "e_DEC"], "deg"),

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+MAX_REALISATIONS = 10_000
+
 
 class HalotraceError(ValueError):
     """Shown to the user without a traceback."""
@@ -27,3 +29,18 @@ def suggest(name: str, known: Sequence[str], elsewhere: Sequence[str] = ()) -> s
     if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
         return f"Did you mean '{by_lower_case[nearest[0]]}'?"
     return f"Choose from: {', '.join(known)}."
+
+
+def require_choice(what: str, value: str, choices: Sequence[str]) -> None:
+    """Refuse a ``value`` that is not one of ``choices``. ``what`` names the argument."""
+    if value not in choices:
+        raise ConfigError(f"There is no {what} '{value}'. {suggest(str(value), choices)}")
+
+
+def require_none_or_several(count: int, what: str = "realisations") -> int:
+    """Refuse a number of repeats that can give no scatter, or that is past the limit."""
+    if count == 1:
+        raise ConfigError(f"one is too few. Use 0 {what}, or 2 or more.")
+    if not 0 <= count <= MAX_REALISATIONS:
+        raise ConfigError(f"{count} is out of range. Use 0 {what}, or 2 to {MAX_REALISATIONS}.")
+    return count

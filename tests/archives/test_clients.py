@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from halotrace.archives.chunks import id_chunks, sky_chunks
 from halotrace.archives.client import Client
 from halotrace.archives.files import download, download_all
-from halotrace.archives.tap import Query, download_table, log_in
+from halotrace.archives.gaia_bulk import parse_listing, split_sky
+from halotrace.archives.tap import Query, download_table, id_chunks, log_in, sky_chunks
 from halotrace.errors import ArchiveError
-from halotrace.workflow.bulk import parse_listing, split_sky
 from tests.support.archives import Archive, serving
 
 CLIENT = Client(connections=3, attempts=5, first_wait_s=0.001, timeout_s=20, page_rows=5000)

@@ -26,7 +26,7 @@ from halotrace.lines import RVS_WAVELENGTH
 from halotrace.mock.stars import draw_stars
 from halotrace.orbits import compute_orbits
 from halotrace.orbits.frames import SKY
-from halotrace.preparation.grid import resample
+from halotrace.spectra.preparation import resample
 from tests.benchmarks import cannon, creek, reading, sampler
 from tests.benchmarks.timing import cpu_seconds
 from tests.support.detection import redraw_every_pixel, templates

@@ -7,9 +7,9 @@ import time
 import numpy as np
 from sklearn.cluster import OPTICS
 
-from halotrace.creek.api import run_once
 from halotrace.creek.optics import run_optics
-from halotrace.orbits.stage import orbits_of
+from halotrace.creek.pipeline import run_once
+from halotrace.orbits.compute import orbits_of
 from tests.benchmarks.timing import cpu_seconds
 from tests.support.halo import galaxy, mock_stars, sample_of
 

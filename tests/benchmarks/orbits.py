@@ -14,8 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from halotrace.mock.stars import draw_stars
 from halotrace.orbits import compute_orbits
-from halotrace.orbits.agama_engine import path_extremes
-from halotrace.orbits.engines import TableEngine
+from halotrace.orbits.engines import TableEngine, path_extremes
 from halotrace.orbits.frames import MODELS
 from halotrace.orbits.potential import GYR, NODES_KPC, Potential
 from halotrace.orbits.tabulate import tabulate

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from astropy.table import Table
 
-from halotrace.mock.bulk import write_bulk
+from halotrace.mock.rvs import write_bulk
 from halotrace.mock.stars import draw_stars
 from halotrace.spectra import read_spectra
 from tests.benchmarks.timing import cpu_seconds

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from halotrace.cannon import train
 from halotrace.mock.other_survey import ARMS, REFERENCE_ERRORS, build_arm, draw_giants, observe
-from halotrace.preparation.grid import Grid
+from halotrace.spectra.preparation import Grid
 from tests.benchmarks.cannon import scipy_infer
 from tests.benchmarks.timing import cpu_seconds
 

@@ -7,8 +7,7 @@ from sklearn.linear_model import RidgeCV
 
 from halotrace.cannon import train_calibrated
 from halotrace.cannon.folds import assign_folds, train_folds
-from halotrace.cannon.ridge import ridge_out_of_fold
-from halotrace.cannon.validation import label_held_out
+from halotrace.cannon.validation import label_held_out, ridge_out_of_fold
 from halotrace.errors import DataError
 from halotrace.lines import RVS_WAVELENGTH
 from halotrace.mock.stars import draw_stars

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from halotrace.cannon.error_budget import fit_error_curves
+from halotrace.cannon.error_curves import fit_error_curves
 from halotrace.cannon.flags import flag_labels, label_spaces
 from halotrace.cannon.scores import score_labels
 from halotrace.spectra import read_spectra

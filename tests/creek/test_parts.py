@@ -5,14 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.cluster import HDBSCAN, OPTICS
 
-from halotrace.creek.abundances import choose_abundances, rank_elements, require_abundances
 from halotrace.creek.baselines import condensed_tree
+from halotrace.creek.graph import link_stars
 from halotrace.creek.groups import separate_groups
 from halotrace.creek.hierarchy import Hierarchy
-from halotrace.creek.links import link_stars
 from halotrace.creek.optics import run_optics
 from halotrace.creek.recovery import score_structures
-from halotrace.creek.sample import hold_out
+from halotrace.creek.sample import choose_abundances, hold_out, rank_elements, require_abundances
 from halotrace.creek.streams import label_by_boxes, mg_sequence
 from halotrace.creek.subgroups import binned_trends, compare_stars, find_pair
 from halotrace.errors import DataError

@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 from halotrace.creek import find_groups
-from halotrace.creek.api import run_once
-from halotrace.creek.invariants import CENTRE, orbit_shape
-from halotrace.creek.null import draw_null
+from halotrace.creek.pipeline import run_once
 from halotrace.creek.recovery import score_structures
+from halotrace.creek.sample import CENTRE, orbit_shape
+from halotrace.creek.smooth_halo import draw_null
 from halotrace.creek.tracing import along_distance
 from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
 from tests.support.halo import (

@@ -5,9 +5,8 @@ import pytest
 from halotrace.cannon.calibrated.cleaning import fit_cleaner
 from halotrace.detection.ccf import fill_gaps, mean_ccf
 from halotrace.detection.information import refit_out_of_fold, response, verdict
-from halotrace.detection.pairs import find_pair
-from halotrace.detection.search import search
-from halotrace.detection.significance import ReferenceSpectra
+from halotrace.detection.significance import ReferenceSpectra, search
+from halotrace.detection.star_pairs import find_pair
 from halotrace.errors import DataError
 from halotrace.lines import RVS_WAVELENGTH, air_to_vacuum
 from halotrace.mock.stars import draw_stars

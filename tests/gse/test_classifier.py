@@ -6,6 +6,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from halotrace.errors import ConfigError, DataError
+from halotrace.gse.candidates import (
+    estimated_true,
+    membership_probabilities,
+    separation,
+    threshold_table,
+)
 from halotrace.gse.classifier import fit_classifier, out_of_fold_logits
 from halotrace.gse.features import (
     abundance_labels,
@@ -13,9 +19,7 @@ from halotrace.gse.features import (
     over_hydrogen,
     published_coefficients,
 )
-from halotrace.gse.probabilities import membership_probabilities
-from halotrace.gse.scores import estimated_true, separation, threshold_table
-from halotrace.gse.training_set import assign_roles, choose_members
+from halotrace.gse.samples import assign_roles, choose_members
 
 TABLE_3 = {
     **{"FeH": -1.58, "CaFe": 0.36, "TiFe": 0.29, "NiFe": -0.08},

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from halotrace.errors import DataError
+from halotrace.gse.candidates import Classifier, classify
 from halotrace.gse.classifier import fit_classifier, score_training_stars
-from halotrace.gse.classify import Classifier, classify
 from halotrace.gse.mixture import fit_mixture
 from halotrace.gse.samples import kinematic_samples
 from tests.support.dynamics import ELEMENTS, gse_stars, with_roles

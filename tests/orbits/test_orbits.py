@@ -12,10 +12,10 @@ from halotrace.errors import ConfigError, DataError
 from halotrace.mock.catalogues import mock_astrometry
 from halotrace.mock.stars import draw_stars
 from halotrace.orbits import compute_orbits
+from halotrace.orbits.compute import SKY, draw_sky
 from halotrace.orbits.distances import estimate_distances
 from halotrace.orbits.engines import get_engine
 from halotrace.orbits.frames import solar_frame
-from halotrace.orbits.stage import SKY, draw_sky
 from halotrace.orbits.tabulate import from_galpy, tabulate
 
 FRAME = solar_frame(8.122, 0.0208, [12.9, 245.6, 7.78])

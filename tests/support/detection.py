@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from halotrace.detection.ccf import SMOOTHING_KMS
 from halotrace.lines import RVS_WAVELENGTH
-from halotrace.tables.templates import load_templates
+from halotrace.surveys.line_lists import load_templates
 from tests.support.survey import DEFAULTS, ROOT
 
 BUILT_IN = [ROOT / f"resources/lines/{name}.csv" for name in ("neutron_capture", "strong_lines")]

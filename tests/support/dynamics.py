@@ -3,8 +3,7 @@
 import numpy as np
 
 from halotrace.gse.features import abundance_labels
-from halotrace.gse.samples import join_orbits
-from halotrace.gse.training_set import assign_roles, choose_members
+from halotrace.gse.samples import assign_roles, choose_members, join_orbits
 from halotrace.mock.catalogues import mock_astrometry
 from halotrace.mock.stars import draw_stars
 from halotrace.orbits import compute_orbits

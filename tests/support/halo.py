@@ -5,13 +5,13 @@ from functools import cache
 import pandas as pd
 import yaml
 
-from halotrace.creek.api import prepare_sample, run_once
 from halotrace.creek.baselines import run_baselines
+from halotrace.creek.pipeline import prepare_sample, run_once
 from halotrace.creek.recovery import score_methods, summarise
 from halotrace.creek.sample import hold_out
 from halotrace.mock.halo import draw_halo
 from halotrace.mock.halo_surveys import mock_apogee
-from halotrace.orbits.api import galaxy_model
+from halotrace.orbits.galaxy import galaxy_model
 from halotrace.selection.cut_flow import CutFlow, look_up
 from halotrace.selection.halo import without_small
 from halotrace.selection.ranges import keep_in_ranges

@@ -10,14 +10,14 @@ import pandas as pd
 from halotrace.config.load import load_config
 from halotrace.labels import PAPER_LABELS
 from halotrace.mock.catalogues import mock_galah
-from halotrace.mock.instrument import observe
+from halotrace.mock.rvs import observe
 from halotrace.mock.stars import draw_stars
 from halotrace.mock.synthesis import build_lines
 from halotrace.parallel import blocks
 from halotrace.selection.training import apply_galah_cuts, keep_labelled, match_reference
 from halotrace.surveys.galah import read_galah
 from halotrace.tables.lines import read_lines
-from halotrace.tables.user import UserTable
+from halotrace.user_tables.table import UserTable
 
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULTS = load_config(ROOT / "config/config.yaml", {}).model_dump()

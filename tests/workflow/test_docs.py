@@ -20,7 +20,7 @@ def test_the_python_examples_run(small_run, tmp_path, page):
     assert done.returncode == 0 and done.stdout, done.stderr
 
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks_of(language):

@@ -15,7 +15,7 @@ FILE = str(ROOT / "README.md")
 """A dry run reads no input, so any file serves."""
 GRID = {"preparation.grid": [[8470, 8690, 0.1]]}
 TRAINING = "train_model train_folds"
-TEMPLATES = "detect_lines test_information"
+TEMPLATES = "detect_lines assess_abundances"
 
 # The rules, then each key with another value. A dict holds settings that only work together.
 CHANGES = {
@@ -160,7 +160,7 @@ CHANGES = {
         **{"creek.optics.min_samples": 5, "creek.optics.xi": 0.01},
         "creek.optics.xi_of": {"creek.optics.xi_of.apogee": 0.01},
     },
-    "count_smooth": {"creek.null_catalogues": 9},
+    "count_null_neighbours": {"creek.null_catalogues": 9},
     "compare_subgroups": {"creek.compare": {"creek.compare.apogee": [1, 2]}},
     "write_report": {"halo.streams": FILE},  # The mock has its own list.
     # Nothing is fetched in the mock's run.

@@ -67,7 +67,7 @@ def test_every_table_carries_its_provenance(small_run):
     results = small_run.folder / "results"
     for path in results.rglob("*.parquet"):
         about = read_metadata(path)
-        assert about["mock"] is (path.parent.name != "potentials"), path
+        assert about["mock"] is True, path
         assert about["format"] == 1 and about["version"], path
     about = read_metadata(results / "catalogue/stars.parquet")
     assert about["settings"]["select_training"]["cuts"]["max_ruwe"] == 1.2

@@ -6,7 +6,7 @@ import pytest
 
 from halotrace.cannon import train_calibrated
 from halotrace.mock.other_survey import ARMS, REFERENCE_ERRORS, build_arm, observe, write_survey
-from halotrace.preparation.grid import Grid
+from halotrace.spectra.preparation import Grid
 from tests.support.survey import ROOT
 from tests.support.workflow import Run
 

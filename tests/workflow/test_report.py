@@ -10,7 +10,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from halotrace.orbits.path import orbit_path
+from halotrace.figures.star import orbit_path
 from halotrace.orbits.tabulate import tabulate
 from tests.support.survey import ROOT
 from tests.support.workflow import Run, toy_run

@@ -25,7 +25,12 @@ AFTER_OPTICS = {
     "plot_creek",
     "write_report",
 }
-AFTER_NETS = AFTER_OPTICS | {"train_siamese", "link_stars", "train_autoencoder", "count_smooth"}
+AFTER_NETS = AFTER_OPTICS | {
+    "train_siamese",
+    "link_stars",
+    "train_autoencoder",
+    "count_null_neighbours",
+}
 CREEK = AFTER_NETS | {"select_halo", "describe_halo", "trace_stars"}
 AFTER_ORBITS = GSE | {"compute_orbits", "merge_orbits"}
 AFTER_FLAGS = GSE | {
@@ -43,7 +48,7 @@ AFTER_FITS = AFTER_FLAGS | {
     "cross_validate",
     "bundle_model",
     "plot_validation",
-    "test_information",
+    "assess_abundances",
 }
 AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients"}
 
@@ -82,10 +87,10 @@ def test_a_changed_setting(small_run, settings, rules):
 @pytest.mark.parametrize(
     ("module", "rules"),
     [
-        ("figures/errors.py", {"plot_errors", "write_report"}),
+        ("figures/detection.py", {"plot_ccf", "plot_pair", "write_report"}),
         ("cannon/flags.py", AFTER_FLAGS),
-        ("cannon/ridge.py", AFTER_FITS - {"infer_labels"}),
-        ("cannon/pixel_fit.py", AFTER_TRAINING),
+        ("cannon/validation.py", AFTER_FITS - {"infer_labels"}),
+        ("cannon/training.py", AFTER_TRAINING),
         ("orbits/integrator.py", AFTER_ORBITS | CREEK),
         ("config/load.py", set()),
     ],

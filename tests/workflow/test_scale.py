@@ -9,13 +9,13 @@ import pytest
 
 from halotrace.cannon import train
 from halotrace.tables.models import save_model
-from halotrace.workflow.parts import Parts
+from halotrace.workflow.file_groups import FileGroups
 from tests.support.toy import NAMES, toy_spectra
 from tests.support.workflow import Run
 
 
 def split(files, record, **options):
-    parts = Parts(files, record, **{"size": 3, "shards": 4, "arms": False} | options)
+    parts = FileGroups(files, record, **{"size": 3, "shards": 4, "arms": False} | options)
     parts.save()
     return parts.by_number
 

@@ -13,8 +13,8 @@ import tenacity
 from requests.adapters import HTTPAdapter, Retry
 
 from halotrace import __version__
+from halotrace.archives import CLIENT_VARIABLE
 from halotrace.errors import ArchiveError
-from halotrace.workflow.environment import PATIENCE
 
 Result = TypeVar("Result")
 LONGEST_WAIT_S = 120
@@ -42,7 +42,7 @@ class Client:
     @classmethod
     def of_run(cls, *, brief: bool = False) -> "Client":
         """The client that the Snakefile has described to its jobs."""
-        return cls(**json.loads(os.environ[PATIENCE]), brief=brief)
+        return cls(**json.loads(os.environ[CLIENT_VARIABLE]), brief=brief)
 
     @cached_property
     def session(self) -> requests.Session:

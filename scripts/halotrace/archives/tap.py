@@ -4,12 +4,13 @@ import hashlib
 import os
 import shutil
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -18,12 +19,17 @@ from tqdm import tqdm
 from urllib3.exceptions import HTTPError
 
 from halotrace.archives.client import Client, Transient
-from halotrace.errors import ArchiveError
+from halotrace.archives.gaia_bulk import IDS_PER_PIXEL
+from halotrace.errors import ArchiveError, DataError
+from halotrace.parallel import blocks
 from halotrace.tables.files import writing
-from halotrace.tables.user import as_arrow, require_name
+from halotrace.user_tables.table import as_arrow, require_name
 
 _LEAST_PAGE = 500
 _LONGEST_JOB_S = 2 * 3600
+
+CONE_ARCSEC = 10.0
+"""Room for 16 years of a proper motion of 560 mas/yr."""
 
 
 @dataclass(frozen=True)
@@ -147,3 +153,29 @@ def open_query(settings: Mapping[str, Any], *, brief: bool = False) -> tuple[Cli
     if settings["login_url"]:
         log_in(client, settings["login_url"])
     return client, Query(**settings["query"])
+
+
+def sky_chunks(key: str, pixels: Iterable[Iterable[int]]) -> list[str | None]:
+    """For inclusive ranges of level-8 HEALPix pixels."""
+    return [
+        f"{key} >= {first * IDS_PER_PIXEL} AND {key} < {(last + 1) * IDS_PER_PIXEL}"
+        for first, last in pixels
+    ]
+
+
+def cone_chunks(stars: pd.DataFrame) -> list[str | None]:
+    cones = [
+        "1 = CONTAINS(POINT('ICRS', ra, dec), "
+        f"CIRCLE('ICRS', {ra:.6f}, {dec:.6f}, {CONE_ARCSEC / 3600:.6f}))"
+        for ra, dec in stars[["ra", "dec"]].dropna().sort_values("dec").to_numpy()
+    ]
+    if not cones:
+        raise DataError("No Gaia-ESO star passes the cut on [Fe/H]. Loosen halo.cuts.gaia_eso.")
+    return [" OR ".join(cones[rows]) for rows in blocks(len(cones), 200)]
+
+
+def id_chunks(key: str, ids: "pd.Series[int]") -> list[str | None]:
+    if ids.dtype != "int64" or ids.empty:
+        raise DataError("its ids are not Gaia's. Correct them, or its entry in gaia.ids.")
+    listed = ids.drop_duplicates().sort_values().astype(str).tolist()
+    return [f"{key} IN ({', '.join(listed[rows])})" for rows in blocks(len(listed), 2000)]

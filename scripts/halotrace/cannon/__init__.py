@@ -1,11 +1,6 @@
 """The Cannon: a model of flux as a polynomial in stellar labels, trained and then inverted."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from halotrace.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from halotrace.cannon.model import CalibratedModel, CannonModel, train, train_calibrated
-
-__all__ = ["CalibratedModel", "CannonModel", "train", "train_calibrated"]
-__getattr__ = lazy_names("halotrace.cannon.model", __all__)
+# The public names are listed in __init__.pyi. A job that needs one module does not load them all.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

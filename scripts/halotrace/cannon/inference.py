@@ -9,12 +9,11 @@ from halotrace.cannon.flux_model import FluxModel, as_spectra
 from halotrace.cannon.polynomial import Derivatives, evaluate, products
 from halotrace.cannon.solver import find_minima, refit
 from halotrace.compiled import compiled
-from halotrace.errors import ConfigError, DataError
+from halotrace.errors import DataError, require_none_or_several
 from halotrace.parallel import blocks, map_threads
 from halotrace.random import stream
 
 STARS_PER_BATCH = 256
-MAX_REALISATIONS = 10_000
 ANCHORS = 16
 STARTS = 8
 """Weak labels give chi-square several minima: one start misses the lowest for a star in six."""
@@ -75,8 +74,7 @@ class Inference:
             )
         if ids.shape != (len(flux),):
             raise DataError(f"There are {ids.size} ids for {len(flux)} spectra. Give one each.")
-        if realisations == 1 or not 0 <= realisations <= MAX_REALISATIONS:
-            raise ConfigError(f"realisations is {realisations}. Use 0, or 2 to {MAX_REALISATIONS}.")
+        require_none_or_several(realisations)
 
     def _fit(
         self, flux: Floats, flux_error: Floats, ids: Ids, realisations: int, seed: int

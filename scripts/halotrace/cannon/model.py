@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Floats, Ids, flatten, unflatten
-from halotrace.cannon.calibrated.model import Refinement
-from halotrace.cannon.calibrated.training import fit_refinement
+from halotrace.cannon.calibrated.model import CalibratedEstimator, fit_refinement
 from halotrace.cannon.flux_model import FluxModel, as_spectra
 from halotrace.cannon.inference import Inference
 from halotrace.cannon.training import Windows, fit_flux_model
@@ -50,7 +49,7 @@ class CannonModel(FluxModel):
 class CalibratedModel(CannonModel):
     """The default estimator. ``predict`` and the coefficients are those of its plain Cannon."""
 
-    refinement: Refinement
+    refinement: CalibratedEstimator
 
     def infer(
         self,

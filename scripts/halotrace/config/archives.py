@@ -12,7 +12,7 @@ Url = Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$")]
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
 
-class Patience(Section):
+class ClientSettings(Section):
     connections: int = Field(ge=1, le=16)
     """Requests at a time. Gaia allows a registered user five jobs."""
     attempts: int = Field(ge=1, le=100)
@@ -30,7 +30,7 @@ class File(Section):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
 
 
-class Query(Section):
+class QuerySettings(Section):
     service: str
     select: str
     tables: str
@@ -40,7 +40,7 @@ class Query(Section):
 
 
 class Archives(Section):
-    client: Patience
+    client: ClientSettings
     spectra_url: Url
     """The folder of bulk files, with its `_MD5SUM.txt`, for `inputs.spectra: archive`."""
     gaia_login_url: Url
@@ -49,7 +49,7 @@ class Archives(Section):
     """TAP services, by name."""
     files: dict[FileName, File]
     """The `url` and any `sha256` of each file that a config may name in `resources/downloads/`."""
-    queries: dict[FileName, Query]
+    queries: dict[FileName, QuerySettings]
     """The same for `<name>.parquet`, as ADQL in parts. [surveys.md](surveys.md) describes them."""
 
     @model_validator(mode="after")

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
-from halotrace.config.dynamics import Ranges, SampleName
-from halotrace.config.section import NoneOrSeveral, Section
+from halotrace.config.orbits import Ranges, SampleName
+from halotrace.config.section import InputFile, NoneOrSeveral, Section
 
 Widths = Annotated[list[Annotated[int, Field(ge=2, le=2000)]], Field(min_length=1, max_length=8)]
 Xi = Annotated[float, Field(gt=0, lt=1)]
@@ -16,7 +16,7 @@ class Halo(Section):
     """For each survey's sample, limits on its columns, themselves excluded (Tables 1 and 3)."""
     match_arcsec: float = Field(gt=0, le=10)
     """The radius within which a Gaia-ESO star is matched to Gaia (arcsec)."""
-    solar_scale: str | None
+    solar_scale: InputFile | None
     """A table of `element` and `log_eps` for Gaia-ESO's [X/Fe]. Unset: Grevesse et al. (2007)."""
     min_speed: dict[SampleName, NonNegativeFloat | None]
     """For any sample, the least speed from the LSR (km/s)."""
@@ -31,9 +31,9 @@ class Halo(Section):
     """The least `memberprob` of a cluster member."""
     min_cluster_stars: int = Field(ge=2)
     """The members of a smaller cluster count as field stars."""
-    streams: str | None
+    streams: InputFile | None
     """Stream members, as an id and a `stream` column, for samples without such a column."""
-    boxes: str | None
+    boxes: InputFile | None
     """Or else boxes in orbit and chemistry. Unset: `resources/substructure/boxes.csv`."""
     mg_line: tuple[float, float]
     """Slope and intercept of the [Mg/Fe] that parts the two sequences, against [Fe/H]."""

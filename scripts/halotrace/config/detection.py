@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat
 
-from halotrace.config.section import Section
+from halotrace.config.section import InputFile, Section
+from halotrace.errors import MAX_REALISATIONS
 
 Element = Annotated[str, Field(pattern=r"^[A-Z][a-z]?$")]
 
@@ -21,9 +22,9 @@ class TemplateStar(Section):
 class Detection(Section):
     elements: list[Element]
     """The elements to look for; each needs a label. Empty leaves this stage out."""
-    line_list: str | None
+    line_list: InputFile | None
     """A line list in MOOG's format, in place of the paper's Table 7."""
-    synthetic: dict[Element, str]
+    synthetic: dict[Element, InputFile]
     """For any element, a table of `wavelength` (Angstrom) and normalised `flux` to use instead."""
     medium: Literal["air", "vacuum"]
     """Of the wavelengths in those files."""
@@ -32,7 +33,7 @@ class Detection(Section):
     """The spectra's resolving power."""
     stars: int = Field(ge=1, le=20_000)
     """The number of spectra in the mean CCF."""
-    realisations: int = Field(ge=2, le=10_000)
+    realisations: int = Field(ge=2, le=MAX_REALISATIONS)
     """Noise realisations of the mean CCF."""
     pairs: dict[Element, tuple[int | str, int | str]]
     """For any element, the two ids of Figure 4. Unset: a matched pair of training stars."""

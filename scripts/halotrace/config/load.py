@@ -7,9 +7,13 @@ from typing import Any
 
 import yaml
 from pydantic import ValidationError
+from snakemake.utils import update_config
 
 from halotrace.config.models import Config
+from halotrace.config.section import Section
 from halotrace.errors import ConfigError
+
+FIXED_BY_A_MODEL = ("grid", "continuum")
 
 
 def load_config(defaults: Path, overrides: Mapping[str, Any]) -> Config:
@@ -18,16 +22,22 @@ def load_config(defaults: Path, overrides: Mapping[str, Any]) -> Config:
     A saved model's preparation takes the place of the default one.
     """
     values = yaml.safe_load(defaults.read_text())
+    # Snakemake reads its own key, pathvars, from the same files.
+    overrides = {key: value for key, value in overrides.items() if key != "pathvars"}
     inputs = overrides.get("inputs")
     model = inputs.get("model") if isinstance(inputs, Mapping) else None
     saved = _saved_preparation(model)
-    config = _validate(_merge(_merge(values, {"preparation": saved}), overrides))
+    update_config(values, {"preparation": saved})
+    update_config(values, _with_nulls(overrides, values, Config))
+    config = _validate(values)
+
     used = config.preparation.model_dump(mode="json")
-    for key in (key for key in ("grid", "continuum") if saved and used[key] != saved[key]):
-        raise ConfigError(
-            f"{model} was trained with preparation.{key}: {saved[key]}, and would give wrong "
-            "labels with another. Remove that key from your config."
-        )
+    for key in FIXED_BY_A_MODEL:
+        if saved and used[key] != saved.get(key):
+            raise ConfigError(
+                f"{model} was trained with preparation.{key}: {saved.get(key)}, and would give "
+                "wrong labels with another. Remove that key from your config."
+            )
     return config
 
 
@@ -44,24 +54,35 @@ def _validate(values: Any) -> Config:
     try:
         return Config.model_validate(values)
     except ValidationError as error:
-        problems = [
-            f"  {'.'.join(map(str, problem['loc'])) or 'top level'}: "
-            + (
-                problem["msg"].removeprefix("Value error, ")
-                if problem["type"] in ("value_error", "missing")
-                else f"{problem['msg']}, not {_without_login(problem['input'])}."
-            )
-            for problem in error.errors()
-        ]
+        problems = [f"  {_describe(problem)}" for problem in error.errors()]
         raise ConfigError("\n".join(["The config is not valid:", *problems])) from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"])) or "top level"
+    if problem["type"] in ("value_error", "missing"):
+        return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
+    return f"{key}: {problem['msg']}, not {_without_login(problem['input'])}."
 
 
 def _without_login(value: Any) -> str:
     return re.sub(r"//.*@", "//...@", repr(value))
 
 
-def _merge(base: Any, override: Any) -> Any:
-    if isinstance(base, Mapping) and isinstance(override, Mapping):
-        return {**base, **{key: _merge(base.get(key), value) for key, value in override.items()}}
-    # Snakemake's --config hands over nested values as text.
-    return None if override in ("null", "None") else override
+def _with_nulls(override: Any, default: Any, section: type[Section] | None) -> Any:
+    """The user's values, with None for each other way of asking for nothing.
+
+    ``section`` is what these values are to become, and None inside a single setting.
+    """
+    if not isinstance(override, Mapping):
+        # Snakemake's --config hands over nested values as text.
+        return None if override in ("null", "None") else override
+    if not override and default and section is None:
+        # Merging an empty mapping would keep every default entry.
+        return None
+    defaults = default if isinstance(default, Mapping) else {}
+    below = section.subsections() if section else {}
+    return {
+        key: _with_nulls(value, defaults.get(key), below.get(key))
+        for key, value in override.items()
+    }

@@ -1,11 +1,6 @@
 """CREEK: a Siamese net, a graph autoencoder and OPTICS, which find groups of halo stars."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from halotrace.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from halotrace.creek.api import find_groups
-
-__all__ = ["find_groups"]
-__getattr__ = lazy_names("halotrace.creek.api", __all__)
+# The public names are listed in __init__.pyi. A job that needs one module does not load them all.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,9 +11,9 @@ from torch_geometric.nn import GATv2Conv, GCNConv
 from torch_geometric.utils import add_self_loops, scatter, to_torch_csr_tensor, to_undirected
 
 from halotrace.arrays import Floats
-from halotrace.creek.device import dense_layers, seeded_device
-from halotrace.creek.links import Graph
+from halotrace.creek.graph import Graph
 from halotrace.creek.sample import standardised
+from halotrace.creek.torch_setup import dense_layers, seeded_device
 from halotrace.errors import DataError
 from halotrace.random import stream
 

@@ -8,9 +8,8 @@ from sklearn.cluster import HDBSCAN
 
 from halotrace.arrays import Floats
 from halotrace.creek.hierarchy import Hierarchy
-from halotrace.creek.invariants import CENTRE, actions
 from halotrace.creek.optics import run_optics
-from halotrace.creek.sample import Sample, features, standardised
+from halotrace.creek.sample import CENTRE, Sample, actions, features, standardised
 
 
 def run_baselines(

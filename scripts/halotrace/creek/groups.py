@@ -10,7 +10,7 @@ from halotrace.arrays import Floats, Ints
 from halotrace.creek.hierarchy import Hierarchy
 from halotrace.creek.recovery import overlaps
 from halotrace.creek.sample import rows_of_each
-from halotrace.creek.significance import Balls
+from halotrace.creek.significance import NeighbourCounts
 
 MAX_P_VALUE = 0.01
 ORBIT_COLUMNS = ["E", "Lz", "Lperp", "Jr", "Jz", "peri", "apo", "ecc", "zmax"]
@@ -46,7 +46,10 @@ def separate_groups(hierarchy: Hierarchy) -> Ints:
 
 
 def rank_groups(
-    stars: pd.DataFrame, names: Sequence[str], hierarchies: Sequence[Hierarchy], balls: Balls
+    stars: pd.DataFrame,
+    names: Sequence[str],
+    hierarchies: Sequence[Hierarchy],
+    balls: NeighbourCounts,
 ) -> tuple[pd.DataFrame, Ints]:
     """The groups of the first seed's hierarchy, and each star's ``group``: -1 for none.
 

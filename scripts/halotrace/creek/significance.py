@@ -20,7 +20,7 @@ TOLERANCE = 2.0
 
 
 @dataclass(frozen=True)
-class Balls:
+class NeighbourCounts:
     """``neighbours`` lists each star's, nearest first, and -1 for none. ``smooth`` counts the
     stars of all smooth ``catalogues`` in each of its balls."""
 

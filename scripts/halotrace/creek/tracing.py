@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Floats
-from halotrace.creek.invariants import DEVIATES, NAMES, TWINS, Tracks
+from halotrace.creek.sample import DEVIATES, NAMES, SIBLINGS, Tracks
+from halotrace.orbits.compute import distances_at
 from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
-from halotrace.orbits.quantities import Galaxy
-from halotrace.orbits.stage import distances_at
+from halotrace.orbits.galaxy import Galaxy
 from halotrace.parallel import blocks
 from halotrace.random import stream
 
@@ -19,12 +19,12 @@ _ORBITS_PER_BATCH = 100_000
 def trace_stars(stars: pd.DataFrame, galaxy: Galaxy, *, seed: int) -> Tracks:
     """``stars`` has ``SKY``, ``distance_lo`` and ``distance_hi``."""
     rng = stream(seed, "creek_twins")
-    kicks = np.exp(rng.uniform(np.log(KICK_KMS[0]), np.log(KICK_KMS[1]), (len(stars), TWINS)))
+    kicks = np.exp(rng.uniform(np.log(KICK_KMS[0]), np.log(KICK_KMS[1]), (len(stars), SIBLINGS)))
     states = to_galactocentric(stars[SKY].to_numpy(dtype=float), galaxy.frame)
-    kicked = np.repeat(states[:, None], TWINS, axis=1)
+    kicked = np.repeat(states[:, None], SIBLINGS, axis=1)
     kicked[..., 3:] += kicks[..., None] * rng.standard_normal((*kicks.shape, 3))
     twins = _invariants(to_sky(kicked.reshape(-1, 6), galaxy.frame), galaxy)
-    return Tracks(along_distance(stars, galaxy), twins.reshape(len(stars), TWINS, -1), kicks)
+    return Tracks(along_distance(stars, galaxy), twins.reshape(len(stars), SIBLINGS, -1), kicks)
 
 
 def along_distance(stars: pd.DataFrame, galaxy: Galaxy) -> Floats:

@@ -7,8 +7,7 @@ import pandas as pd
 
 from halotrace.arrays import Bools, Floats, Ints
 from halotrace.cannon.calibrated.cleaning import Cleaned, fit_cleaner
-from halotrace.cannon.calibrated.estimator import fit_estimator
-from halotrace.cannon.calibrated.scaling import fit_scaling
+from halotrace.cannon.calibrated.estimator import fit_estimator, fit_scaling
 from halotrace.detection.trends import other_label_terms
 from halotrace.labels import chemical_labels, describe_label
 from halotrace.lines import instrument_sigma
@@ -60,7 +59,7 @@ def information_table(
                 strict=True,
             )
         )
-    rows = [judge_abundance(name, fitted, refits.get(name), reference, names) for name in masks]
+    rows = [assess_abundance(name, fitted, refits.get(name), reference, names) for name in masks]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
@@ -124,7 +123,7 @@ def verdict(slope: float, error: float) -> str:
     return "measured" if slope >= MEASURED_SLOPE else "partly measured"
 
 
-def judge_abundance(
+def assess_abundance(
     name: str,
     fitted: pd.DataFrame,
     masked: pd.DataFrame | None,

@@ -15,9 +15,12 @@ from scipy.stats import median_abs_deviation, norm
 
 from halotrace.arrays import Floats
 from halotrace.cannon.calibrated.cleaning import Cleaner, star_weights
-from halotrace.detection.templates import Template
+from halotrace.detection.templates import CONTROL, Template
 from halotrace.detection.trends import other_label_terms
+from halotrace.errors import ConfigError
+from halotrace.labels import describe_label
 from halotrace.lines import instrument_sigma
+from halotrace.random import stream
 
 MAX_P = 0.003
 NULL_LISTS = 20_000
@@ -79,7 +82,7 @@ class ReferenceSpectra:
         return np.asarray((wide - narrow) / (2**-0.5 - 26**-0.5))
 
 
-def judge_lines(
+def line_significance(
     template: Template, contrast: Contrast, spectra: ReferenceSpectra, rng: np.random.Generator
 ) -> tuple[dict[str, object], pd.DataFrame]:
     """The species' row of the significance table, and the table of its lines.
@@ -114,3 +117,37 @@ def judge_lines(
     )
     row = {"species": template.species, "significance": significance, "p_value": p_value}
     return row | {"detected": bool(p_value < MAX_P), "stars": int(spectra.usable.sum())}, lines
+
+
+def label_of(element: str, names: Sequence[str]) -> str:
+    for name in names:
+        if describe_label(name).element == element:
+            return name
+    raise ConfigError(f"There is no label for {element}. Add one, or change detection.elements.")
+
+
+def search(
+    templates: Sequence[Template],
+    spectra: ReferenceSpectra,
+    reference: pd.DataFrame,
+    names: Sequence[str],
+    *,
+    seed: int,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row per species, and a row per line. The control is tested on the mean spectrum."""
+    rows, tables = [], []
+    for template in templates:
+        if is_control := template.species == CONTROL:
+            contrast = spectra.mean_dips()
+        else:
+            contrast = spectra.contrast(reference, names, label_of(template.species, names))
+        row, lines = line_significance(
+            template, contrast, spectra, stream(seed, "null", template.species)
+        )
+        rows.append(row | {"test": "mean dip" if is_control else "contrast"})
+        tables.append(
+            lines.assign(depth_per_dex=np.nan, blend_depth=np.nan, blended=False)
+            if is_control
+            else lines
+        )
+    return pd.DataFrame(rows), pd.concat(tables, ignore_index=True)

@@ -16,6 +16,7 @@ from matplotlib.ticker import LogFormatter
 from halotrace.arrays import Floats
 from halotrace.labels import describe_label
 from halotrace.tables.files import writing
+from halotrace.workflow.job import Job
 
 # From Okabe and Ito's palette, which all common kinds of colour vision can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7"
@@ -61,7 +62,7 @@ def span(*samples: Floats, tail: float = 0.1) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def draw_stars(
+def plot_points(
     axes: Axes, x: Floats, y: Floats, xlim: tuple[float, float], ylim: tuple[float, float]
 ) -> None:
     """Points for a small sample, and their density (yellow is densest) for a large one."""
@@ -81,19 +82,19 @@ def note(axes: Axes, text: str, *, right: bool = False) -> None:
     axes.text(x, 0.97, text, transform=axes.transAxes, ha=align, va="top", size=8, bbox=box)
 
 
-def save_figures(figures: Mapping[str, Figure], paths: Mapping[str, str], *, mock: bool) -> None:
-    """Write each figure to the path of its name, and as a PDF beside that."""
+def save_figures(figures: Mapping[str, Figure], job: Job) -> None:
+    """Write each figure to the job's output of the same name, and as a PDF beside that."""
     for name, figure in figures.items():
         # matplotlib writes the ticks of a log axis as mathematics, which is turned off.
         for axis in figure.findobj(Axis):
             if axis.get_scale() == "log" and axis.get_ticklocs().size:
                 axis.set_major_formatter("{x:g}")
                 axis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
-        if mock:
+        if job.provenance["mock"]:
             top = 1 - 0.08 / figure.get_figheight()
             style: dict[str, Any] = {"ha": "center", "va": "top", "weight": "bold"}
             figure.text(0.5, top, "MOCK DATA", color=VERMILION, **style)
-        with writing(paths[name]) as scratch:
+        with writing(job.output[name]) as scratch:
             figure.savefig(scratch, dpi=110, pil_kwargs={"compress_level": 4})
-        with writing(Path(paths[name]).with_suffix(".pdf")) as scratch:
+        with writing(Path(job.output[name]).with_suffix(".pdf")) as scratch:
             figure.savefig(scratch, dpi=150, metadata={"CreationDate": None})

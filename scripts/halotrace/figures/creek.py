@@ -1,16 +1,58 @@
-"""CREEK's reachability plots, its Siamese net's distances, and the comparison of subgroups."""
+"""A halo sample and its groups: reachability, sky, orbits, abundances and subgroups."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from astropy.coordinates import SkyCoord
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from halotrace.figures.canvas import BLUE, VERMILION, axis_title, note, panels, span
-from halotrace.figures.categories import draw_categories
+from halotrace.figures.canvas import (
+    BLUE,
+    GREEN,
+    MAX_POINTS,
+    ORANGE,
+    PURPLE,
+    VERMILION,
+    axis_title,
+    note,
+    panels,
+    span,
+)
+from halotrace.labels import describe_label
+
+_STYLES = list(product("o^sD", (BLUE, VERMILION, GREEN, ORANGE, PURPLE, "black")))
 
 SEGMENT = 10
+
+_KINDS = ("significant group", "cluster", "stream")
+
+
+def draw_categories(
+    axes: Axes,
+    x: "pd.Series[Any]",
+    y: "pd.Series[Any]",
+    labels: "pd.Series[Any]",
+    *,
+    beside: bool = False,
+) -> None:
+    """The largest structures each get a colour and a marker; ``beside`` adds their legend."""
+    if len(x) > MAX_POINTS and not beside:
+        known = x.notna() & y.notna()
+        axes.hexbin(x[known], y[known], gridsize=70, bins="log", cmap="Greys", lw=0, alpha=0.6)
+    else:
+        axes.plot(x, y, ".", color="0.75", ms=2.5, mec="none", rasterized=True)
+    names = sorted(labels.value_counts().index[: len(_STYLES)])
+    for name, (marker, colour) in zip(names, _STYLES, strict=False):
+        own = labels == name
+        style: dict[str, Any] = {"color": colour, "ms": 2.6, "mec": "none", "rasterized": True}
+        axes.plot(x[own], y[own], marker, label=str(name), **style)
+    if beside and names:
+        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+        axes.legend(ncols=2, fontsize=7, markerscale=2, columnspacing=0.5, **place)
 
 
 def reachability_plots(stars: pd.DataFrame) -> Figure:
@@ -73,4 +115,42 @@ def subgroup_comparison(
         note(lindblad, "No two subgroups to compare")
     else:
         lindblad.legend()
+    return figure
+
+
+def halo_planes(stars: pd.DataFrame) -> Figure:
+    """The sky, Toomre and Lindblad diagrams, with a row for each kind of structure."""
+    figure = Figure(figsize=(14, 10))
+    margins = {"left": 0.06, "right": 0.84, "bottom": 0.06, "top": 0.94}
+    grid = figure.subplots(3, 3, gridspec_kw={**margins, "wspace": 0.25, "hspace": 0.3})
+    sky = SkyCoord(stars["ra"].to_numpy(), stars["dec"].to_numpy(), unit="deg").galactic
+    stars = stars.assign(l=sky.l.wrap_at("180d").deg, b=sky.b.deg)
+    across = pd.Series(np.hypot(stars["Vr"], stars["Vz"]), stars.index)
+    for (place, toomre, lindblad), kind in zip(grid, _KINDS, strict=True):
+        draw_categories(place, stars["l"], stars["b"], stars[kind])
+        draw_categories(toomre, stars["Vphi"], across, stars[kind])
+        draw_categories(lindblad, stars["Lz"], stars["E"] / 1e5, stars[kind], beside=True)
+        place.set(xlabel="l (deg)", ylabel="b (deg)", xlim=(180, -180), ylim=(-90, 90))
+        place.set_title(f"By {kind}", loc="left")
+        toomre.set(xlabel="Vφ (km/s)", ylabel="√(VR² + Vz²) (km/s)")
+        lindblad.set(xlabel="Lz (kpc km/s)", ylabel="E (10⁵ km²/s²)")
+        lindblad.set_xlim(span(stars["Lz"].to_numpy()))
+    return figure
+
+
+def halo_abundances(
+    stars: pd.DataFrame, against: str, names: Sequence[str], mg_line: Sequence[float]
+) -> Figure:
+    """Each ratio against the metallicity, by cluster or stream, with the line that parts Mg."""
+    figure, every = panels(max(len(names), 1) + 1)
+    labels, limits = stars["cluster"].fillna(stars["stream"]), span(stars[against].to_numpy())
+    for axes, name in zip(every, names, strict=False):
+        draw_categories(axes, stars[against], stars[name], labels)
+        axes.set(xlabel=axis_title(against), ylabel=axis_title(name), xlim=limits)
+        axes.set_ylim(span(stars[name].to_numpy(), tail=0.3))
+        if describe_label(name).element == "Mg":
+            axes.plot(limits, np.polyval(mg_line, limits), "k--", lw=1)
+    if (entries := every[0].get_legend_handles_labels())[0]:
+        every[-1].legend(*entries, ncols=2, fontsize=7, markerscale=2, frameon=False, loc="center")
+    every[-1].set_axis_off()
     return figure

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.integrate import odeint
 
 from halotrace.arrays import Floats
 from halotrace.cannon.flux_model import FluxModel
 from halotrace.figures.canvas import BLUE, VERMILION, axis_title, note, wavelength_axis
 from halotrace.labels import plain_column
+from halotrace.orbits.potential import GYR, Potential
 from halotrace.spectra.collection import Spectra
 
 _ORBIT = {"E": "km²/s²", "Lz": "kpc km/s", "peri": "kpc", "apo": "kpc", "zmax": "kpc", "ecc": ""}
@@ -73,3 +75,15 @@ def _draw_orbit(face: Axes, side: Axes, path: Floats | None) -> None:
         axes.plot(across[0], up[0], "o", color=VERMILION, label="Now")
     face.set_aspect("equal", "datalim")
     side.legend()
+
+
+def orbit_path(potential: Potential, state: Floats, gyr: float) -> Floats:
+    """Rows of x, y and z (kpc), from x, y, z, vx, vy and vz."""
+
+    def rates(now: Floats, _: float) -> Floats:
+        lengths = np.maximum([[np.hypot(*now[:2])], [abs(now[2])]], 1e-6)
+        radial, vertical = (value.item() for value in potential.stiffness(*lengths))
+        return np.asarray(np.r_[now[3:], -now[:3] * [radial, radial, vertical]])
+
+    times = np.linspace(0, gyr * GYR, 3000)
+    return np.asarray(odeint(rates, state.astype(float), times, rtol=1e-6, atol=1e-6)[:, :3])

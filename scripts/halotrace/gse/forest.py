@@ -14,7 +14,7 @@ from halotrace.parallel import thread_count
 MAX_STARS = 3000
 
 
-def paper_contests(stars: pd.DataFrame, rng: np.random.Generator) -> dict[str, list[pd.DataFrame]]:
+def sample_pairs(stars: pd.DataFrame, rng: np.random.Generator) -> dict[str, list[pd.DataFrame]]:
     """The paper's two, whose sides were both chosen on abundances, and one chosen on orbits."""
     samples = comparison_samples(stars)
     return {

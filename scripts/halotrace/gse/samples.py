@@ -1,4 +1,4 @@
-"""The table that all GSE steps work on, and the samples that the paper compares."""
+"""The stars that the GSE steps work on, their roles, and the samples that the paper compares."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from halotrace.arrays import Bools, Ints
+from halotrace.errors import ConfigError, DataError
 from halotrace.gse.features import over_hydrogen
-from halotrace.gse.training_set import in_kinematic_box
+from halotrace.random import stream
 from halotrace.selection.cut_flow import CutFlow, look_up
+
+MIN_MEMBERS = 10
 
 ORBIT_COLUMNS = ["E", "Lx", "Ly", "Lz", "Jr", "Vr", "Vphi", "Vz", "ecc"]
 UNITS = {
@@ -17,6 +21,66 @@ UNITS = {
     **{"E": "km2/s2", "sqrt_Jr": "kpc(1/2) km(1/2) s(-1/2)"},
 }
 TABLE_4 = ["sqrt_Jr", "Lx", "Ly", "Lz", "E", "Vr", "Vphi", "Vz", "ecc"]
+
+
+def in_kinematic_box(orbits: pd.DataFrame, box: Mapping[str, Any]) -> Bools:
+    """Feuillet et al.'s (2021) selection in Lz and the root of Jr."""
+    root = orbits["Jr"].clip(lower=0) ** 0.5
+    return np.asarray((orbits["Lz"].abs() <= box["max_lz"]) & root.between(*box["sqrt_jr"]))
+
+
+def choose_members(
+    stars: pd.DataFrame,
+    in_box: Bools,
+    *,
+    listed: pd.DataFrame | None = None,
+    where: Mapping[str, str] | None = None,
+    observed: pd.DataFrame | None = None,
+    size: int,
+    seed: int,
+) -> tuple[Bools, str]:
+    """The reference members by the first means given, and words that say which that was."""
+    ids = stars["source_id"]
+    if listed is not None:
+        return ids.isin(listed["source_id"]).to_numpy(), "the user's list"
+    if where:
+        for name in where.keys() - set(stars.columns):
+            raise ConfigError(f"gse.members_where: add '{name}' to the sample's text_columns.")
+        marked = np.all(
+            [stars[n].str.lower() == value.lower() for n, value in where.items()], axis=0
+        )
+        return np.asarray(marked), ", ".join(f"{name} = {value}" for name, value in where.items())
+    if observed is not None:
+        both = in_box & ids.isin(observed["source_id"]).to_numpy()
+        return both, "stars in the kinematic box that APOGEE observed, not the paper's list"
+    # At most half, so that others are left to check the result.
+    part = _draw(ids, in_box, min(size, int(in_box.sum()) // 2), seed, "gse_members")
+    return part, "a random part of the kinematic box, not the paper's list"
+
+
+def assign_roles(
+    ids: "pd.Series[Any]", members: Bools, *, comparison_stars: int, origin: str, seed: int
+) -> "pd.Series[str]":
+    """``member``, ``comparison`` (at most half of the other stars), or an empty role."""
+    if not MIN_MEMBERS <= members.sum() <= len(ids) - 2 * MIN_MEMBERS:
+        raise DataError(
+            f"{members.sum()} of {len(ids)} usable stars are reference members ({origin}), and "
+            f"the fit needs {MIN_MEMBERS} members and {2 * MIN_MEMBERS} other stars. Check that "
+            "gse.members uses the sample's ids. If the sample is too small, set gse.sample to null."
+        )
+    size = min(comparison_stars, int(np.sum(~members)) // 2)
+    comparison = _draw(ids, ~members, size, seed, "gse_comparison")
+    return pd.Series(np.select([members, comparison], ["member", "comparison"], ""), ids.index)
+
+
+def _draw(ids: "pd.Series[Any]", among: Bools, size: int, seed: int, step: str) -> Bools:
+    """Each star's lot follows from its id, so a change to other stars barely moves the draw."""
+    salt = stream(seed, step).integers(2**63, dtype=np.uint64)
+    lots = pd.util.hash_array(pd.util.hash_array(ids.to_numpy()) ^ salt)
+    rows: Ints = np.flatnonzero(among)
+    chosen = np.zeros(len(ids), dtype=bool)
+    chosen[rows[np.argsort(lots[rows])[:size]]] = True
+    return chosen
 
 
 def usable_stars(chemistry: pd.DataFrame, labels: Sequence[str]) -> CutFlow:

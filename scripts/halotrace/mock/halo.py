@@ -8,7 +8,7 @@ from galpy.orbit import Orbit
 from galpy.potential import HernquistPotential, MWPotential2014
 
 from halotrace.arrays import Floats
-from halotrace.mock.sky import FRAME, SUN_KPC, gaia_ids
+from halotrace.mock.stars import FRAME, SUN_KPC, gaia_ids
 from halotrace.orbits.frames import SKY, to_sky
 from halotrace.random import stream
 

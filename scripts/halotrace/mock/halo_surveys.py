@@ -8,7 +8,9 @@ import pandas as pd
 
 from halotrace.mock.catalogues import mock_astrometry
 from halotrace.random import stream
-from halotrace.tables.files import PathLike, writing
+from halotrace.selection.positions import MAS_PER_DEGREE
+from halotrace.tables.files import writing
+from halotrace.tables.formats import PathLike
 
 # Each abundance's error in APOGEE at [Fe/H] = -1.
 _APOGEE = {
@@ -77,7 +79,7 @@ def mock_gaia_eso(truth: pd.DataFrame, *, seed: int) -> pd.DataFrame:
     rng = stream(seed, "mock_gaia_eso")
     stars = truth[rng.random(len(truth)) < np.where(truth["kind"] == "cluster", 0.9, 0.5)]
     count = len(stars)
-    back = -16 / 3.6e6
+    back = -16 / MAS_PER_DEGREE
     fe_h = rng.normal(stars["FeH"], 0.06)
     table = {
         "OBJECT": [f"{row:08d}-0000000" for row in stars.index],

@@ -1,11 +1,6 @@
 """Positions, velocities, integrals of motion and orbits in a model of the Milky Way."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from halotrace.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from halotrace.orbits.api import compute_orbits
-
-__all__ = ["compute_orbits"]
-__getattr__ = lazy_names("halotrace.orbits.api", __all__)
+# The public names are listed in __init__.pyi. A job that needs one module does not load them all.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

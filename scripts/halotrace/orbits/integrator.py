@@ -2,18 +2,30 @@
 
 Several orbits advance side by side, each with its own step, so that the arithmetic vectorises
 and the table look-ups overlap. No orbit's result depends on its neighbours.
+
+The forces are bicubic patches in R^2 + SOFTENING and z^2 + SOFTENING. Cells split each power of
+two into 2^BITS equal parts, so a float's own exponent and leading bits are the cell's index, and
+its other bits the place within the cell. No logarithm is needed.
+
+The table and the integrator share this file because numba freezes these constants into its cached
+machine code, and watches no other file for changes.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.integrate import DOP853
+from scipy.interpolate import CubicSpline
 
 from halotrace.arrays import Floats
 from halotrace.compiled import compiled
-from halotrace.orbits.force_table import BITS, CELLS, LOWEST_POWER, SOFTENING
-from halotrace.orbits.potential import GYR
+from halotrace.orbits.potential import GYR, Potential
 from halotrace.parallel import blocks, map_threads
+
+BITS = 3
+LOWEST_POWER, HIGHEST_POWER = -16, 25
+SOFTENING = 2.0**LOWEST_POWER
+CELLS = (HIGHEST_POWER - LOWEST_POWER) << BITS
 
 TOLERANCE = 1e-7
 LANES = 32
@@ -22,6 +34,23 @@ OVERTIME = 100.0
 """An orbit that has yet to turn at both ends goes on for up to this many times the duration."""
 _SHIFT = 52 - BITS
 _FIRST_CELL = (1023 + LOWEST_POWER) << BITS
+
+
+def force_table(potential: Potential) -> Floats:
+    """(CELLS^2, 32) coefficients of the stiffness in R and in z, times the coordinates' sum.
+
+    That product is nearly the circular speed squared, so it is far smoother than the force.
+    The last axis runs over the power in R, the power in z (both falling), and the two forces.
+    """
+    index = np.arange(CELLS + 1)
+    edges = SOFTENING * 2.0 ** (index >> BITS) * (1 + index % 2**BITS / 2**BITS)
+    lengths = np.sqrt(np.maximum(edges - SOFTENING, 1e-8))
+    smooth = np.stack(potential.stiffness(lengths, lengths), axis=-1)
+    smooth *= (edges[:, None] + edges)[..., None]
+    to_unit_cell = np.diff(edges) ** np.arange(3, -1, -1)[:, None]
+    along_z = CubicSpline(edges, smooth, axis=1).c * to_unit_cell[..., None, None]
+    both = CubicSpline(edges, along_z, axis=2).c * to_unit_cell[..., None, None, None]
+    return np.ascontiguousarray(both.transpose(1, 3, 0, 2, 4), np.float32).reshape(CELLS**2, 32)
 
 
 class Tableau(NamedTuple):

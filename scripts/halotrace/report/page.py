@@ -12,7 +12,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader
 
 from halotrace import __version__
-from halotrace.report import halo, spectra
+from halotrace.report import cannon, creek, gse, orbits
 from halotrace.report.results import Results, Section
 
 PACKAGES = ("snakemake", "numpy", "scipy", "numba", "astropy", "galpy", "numpyro", "torch")
@@ -53,16 +53,16 @@ def render_report(results: Results, captions: Sequence[str], run: Mapping[str, A
 def _sections(results: Results, run: Mapping[str, Any]) -> list[Section]:
     """Files of a stage that the config leaves out are from an earlier run, and are not shown."""
     stages = {
-        "training": spectra.validation,
-        "cannon": spectra.labels,
-        "detection": spectra.detection,
-        "orbits": lambda found: halo.orbits(found, run["samples"]),
-        "gse": spectra.gse,
+        "training": cannon.validation,
+        "cannon": lambda found: cannon.labels(found, trained=run["trained"]),
+        "detection": cannon.detection,
+        "orbits": lambda found: orbits.orbits(found, run["samples"]),
+        "gse": gse.gse,
     }
     parts = [
         describe(results) for stage, describe in stages.items() if stage not in run["left_out"]
     ]
-    parts += [halo.creek(results, sample) for sample in run["searched"]]
+    parts += [creek.creek(results, sample, run["recipe"]) for sample in run["searched"]]
     return [section for part in parts for section in part]
 
 

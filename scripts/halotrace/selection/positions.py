@@ -6,6 +6,8 @@ from scipy.spatial import KDTree
 
 from halotrace.arrays import Floats
 
+MAS_PER_DEGREE = 3.6e6
+
 # Centre (deg), radius (deg) and proper motion (mas/yr).
 _MAGELLANIC_CLOUDS = [((80.9, -69.8), 20.0, (1.85, 0.35)), ((13.2, -72.8), 11.0, (0.75, -1.25))]
 _CLOUD_MOTION_MAS_YR = 1.0
@@ -18,7 +20,9 @@ def match_positions(
 
     The stars' epoch is ``years`` after the catalogue's, whose proper motions bridge the gap.
     """
-    motion = catalogue.reindex(columns=["pmra", "pmdec"]).fillna(0).to_numpy() * years / 3.6e6
+    motion = (
+        catalogue.reindex(columns=["pmra", "pmdec"]).fillna(0).to_numpy() * years / MAS_PER_DEGREE
+    )
     ra = catalogue["ra"] + motion[:, 0] / np.cos(np.radians(catalogue["dec"]))
     theirs = _unit_vectors(ra.to_numpy(), catalogue["dec"].to_numpy() + motion[:, 1])
     ours = _unit_vectors(stars["ra"].to_numpy(), stars["dec"].to_numpy())

@@ -10,9 +10,9 @@ from halotrace.errors import DataError
 from halotrace.lines import RVS_WAVELENGTH
 from halotrace.parallel import blocks
 from halotrace.spectra.collection import Spectra
-from halotrace.tables.cells import to_ids
 from halotrace.tables.formats import MAX_PIXELS
-from halotrace.tables.user import as_arrow
+from halotrace.user_tables.cells import to_ids
+from halotrace.user_tables.table import as_arrow
 
 ERROR_NAMES = ("flux_error", "flux_err", "err_flux", "e_flux", "err")
 WAVELENGTH_NAMES = ("wavelength", "wavelength_nm", "wave")

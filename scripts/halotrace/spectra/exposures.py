@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from halotrace.arrays import Floats
 from halotrace.errors import DataError
-from halotrace.spectra.batches import ERROR_NAMES, WAVELENGTH_NAMES, in_angstrom, stars_per_batch
+from halotrace.spectra.batches import (
+    ERROR_NAMES,
+    WAVELENGTH_NAMES,
+    in_angstrom,
+    require_ids,
+    stars_per_batch,
+)
+from halotrace.spectra.collection import Spectra
+from halotrace.spectra.preparation import Arm, Grid, prepare_star
 from halotrace.spectra.read import iter_source, iter_sources
 from halotrace.tables.files import Source, open_fits, reading
 from halotrace.tables.formats import FITS
-from halotrace.tables.user import find_name, require_name
+from halotrace.user_tables.table import find_name, require_name
 
 _ERRORS = (*ERROR_NAMES, "error", "sigma", "noise", "errs", "uncertainty")
 _INVERSE_VARIANCES = ("ivar", "flux_ivar", "invvar")
@@ -187,3 +197,44 @@ def _number(value: Any) -> float:
         return float(value)
     except (TypeError, ValueError):
         return np.nan
+
+
+def iter_prepared(
+    files: Sequence[str], settings: Mapping[str, Any], astrometry: pd.DataFrame | None
+) -> Iterator[Spectra]:
+    """``settings`` are the config's ``preparation``.
+
+    Consecutive exposures of a star are joined. One without a velocity comes out wholly masked.
+    """
+    velocities = {}
+    if astrometry is not None:
+        if "radial_velocity" not in astrometry:
+            raise DataError("The astrometry has no radial_velocity. Map it in tables.astrometry.")
+        velocities = dict(
+            zip(astrometry["source_id"].astype(str), astrometry["radial_velocity"], strict=True)
+        )
+    grid = Grid.from_ranges(settings["grid"])
+    size, options = (
+        stars_per_batch(grid.wavelength.size),
+        {k: settings[k] for k in ("medium", "continuum")},
+    )
+
+    def iter_stars() -> Iterator[tuple[Any, ...]]:
+        for star, grouped in groupby(iter_exposures(files, settings), lambda found: found.star):
+            exposures = list(grouped)
+            given = {
+                None: 0.0,
+                "astrometry": velocities.get(star.removeprefix("Gaia DR3 "), np.nan),
+            }
+            arms = [
+                Arm(*pixels, given.get(settings["velocity"], exposure.velocity))
+                for exposure in exposures
+                for pixels in exposure.arms
+            ]
+            yield star, *prepare_star(arms, grid, **options), exposures[0].position
+
+    stars = iter_stars()
+    while batch := list(islice(stars, size)):
+        names, flux, error, position = map(np.array, zip(*batch, strict=True))
+        pixels = flux.astype(np.float32), error.astype(np.float32)
+        yield Spectra(require_ids(names), grid.wavelength, *pixels, position=position)

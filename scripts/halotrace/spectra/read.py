@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from halotrace.errors import DataError
-from halotrace.spectra.arrays import iter_hdf5, iter_npz
 from halotrace.spectra.collection import Spectra, concatenate, require_same_grid
+from halotrace.spectra.npz_hdf5 import iter_hdf5, iter_npz
 from halotrace.spectra.tabular import iter_parquet_spectra, iter_table_spectra, iter_text_spectra
-from halotrace.tables.files import PathLike, Source, reading
+from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import (
     FITS,
     HDF5,
@@ -16,6 +16,7 @@ from halotrace.tables.formats import (
     SPECTRA,
     TEXT,
     VOTABLE,
+    PathLike,
     find_spectra_files,
     holds_spectra,
 )

@@ -12,7 +12,8 @@ from halotrace.arrays import Floats
 from halotrace.errors import DataError
 from halotrace.parallel import blocks
 from halotrace.spectra.collection import Spectra, concatenate, require_same_grid
-from halotrace.tables.files import PathLike, reading, writing
+from halotrace.tables.files import reading, writing
+from halotrace.tables.formats import PathLike
 from halotrace.tables.parquet import Metadata, read_metadata, read_table, row_group_edges, stamp
 
 PIXELS_PER_GROUP = 256 * 2401

@@ -23,11 +23,10 @@ from halotrace.spectra.batches import (
     require_ids,
 )
 from halotrace.spectra.collection import Spectra
-from halotrace.tables.cells import is_text, to_numbers
 from halotrace.tables.files import Source
 from halotrace.tables.parquet import read_metadata
-from halotrace.tables.text import find_layout, iter_text
-from halotrace.tables.user import (
+from halotrace.user_tables.cells import is_text, to_numbers
+from halotrace.user_tables.table import (
     ID_NAMES,
     UserTable,
     find_name,
@@ -35,6 +34,7 @@ from halotrace.tables.user import (
     open_text,
     require_name,
 )
+from halotrace.user_tables.text import find_layout, iter_text
 
 
 def iter_text_spectra(source: Source) -> Iterator[Spectra]:

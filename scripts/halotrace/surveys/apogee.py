@@ -6,9 +6,10 @@ import pandas as pd
 
 from halotrace.selection.cut_flow import CutFlow
 from halotrace.selection.positions import in_magellanic_clouds
-from halotrace.surveys.reference import mask_sentinels
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import UserTable, open_table, require_name
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.cells import mask_sentinels
+from halotrace.user_tables.table import UserTable, open_table, require_name
 
 _ELEMENTS = (
     *("C", "N", "O", "Na", "Mg", "Al", "Si", "S", "K"),

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from halotrace.errors import DataError, suggest
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.units import in_our_units
-from halotrace.tables.user import UserTable, id_column, open_table, require_name, with_ids
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.table import UserTable, id_column, open_table, require_name, with_ids
+from halotrace.user_tables.units import in_our_units
 
 REQUIRED = ("ra", "dec", "parallax", "parallax_error", "ruwe")
 UNITS = {

@@ -7,9 +7,10 @@ import pandas as pd
 from halotrace.errors import DataError
 from halotrace.selection.cut_flow import CutFlow
 from halotrace.selection.positions import match_positions
-from halotrace.surveys.reference import mask_sentinels
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import open_table, require_name
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.cells import mask_sentinels
+from halotrace.user_tables.table import open_table, require_name
 
 EPOCH = 2000.0
 COLUMNS = {

@@ -7,7 +7,7 @@ import pandas as pd
 
 from halotrace.errors import ConfigError, DataError
 from halotrace.labels import describe_label
-from halotrace.tables.user import UserTable, require_name, with_ids
+from halotrace.user_tables.table import UserTable, require_name, with_ids
 
 _QUALITY = {
     **{name: name for name in ("flag_sp", "flag_red", "flag_fe_h", "chi2_sp", "ruwe", "parallax")},

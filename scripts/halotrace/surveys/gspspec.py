@@ -4,8 +4,9 @@ import pandas as pd
 
 from halotrace.selection.cut_flow import CutFlow
 from halotrace.surveys.gaia import astrometry_columns
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.table import ID_NAMES, open_table, require_name, with_ids
 
 LABELS = {"Teff": "teff", "logg": "logg", "MH": "mh", "AlphaFe": "alphafe"}
 LIMITS = [f"{name}_gspspec_{end}" for name in ("mh", "alphafe") for end in ("lower", "upper")]

@@ -7,8 +7,9 @@ import pandas as pd
 from halotrace.errors import DataError
 from halotrace.selection.positions import match_positions
 from halotrace.surveys.apogee import read_with_ids
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import UserTable, open_table, require_name
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.table import UserTable, open_table, require_name
 
 MAX_MAGNITUDE_DIFFERENCE = 1.0
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from halotrace.errors import DataError
-from halotrace.surveys.reference import mask_sentinels
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.user import id_column, open_table, with_ids
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.cells import mask_sentinels
+from halotrace.user_tables.table import id_column, open_table, with_ids
 
 
 def read_ids(path: PathLike, kind: str | None = None) -> pd.DataFrame:

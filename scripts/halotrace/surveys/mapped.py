@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import pandas as pd
 
 from halotrace.surveys.gaia import UNITS
-from halotrace.surveys.reference import mask_sentinels
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.units import in_our_units
-from halotrace.tables.user import ID_NAMES, open_table, require_name, with_ids
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.cells import mask_sentinels
+from halotrace.user_tables.table import ID_NAMES, open_table, require_name, with_ids
+from halotrace.user_tables.units import in_our_units
 
 
 def read_mapped(

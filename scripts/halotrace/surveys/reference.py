@@ -1,7 +1,7 @@
 """Reference labels for training: GALAH DR4, any label table, or the labels in an npz file."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +10,10 @@ import pandas as pd
 from halotrace.errors import DataError
 from halotrace.labels import PAPER_LABELS, describe_label, label_names
 from halotrace.surveys.galah import is_galah, read_galah
-from halotrace.tables.cells import is_text, tidy
-from halotrace.tables.files import PathLike, Source, reading
-from halotrace.tables.units import in_our_units
-from halotrace.tables.user import (
+from halotrace.tables.files import Source, reading
+from halotrace.tables.formats import PathLike
+from halotrace.user_tables.cells import is_text, mask_sentinels, tidy
+from halotrace.user_tables.table import (
     ID_NAMES,
     UserTable,
     as_arrow,
@@ -22,9 +22,8 @@ from halotrace.tables.user import (
     require_name,
     with_ids,
 )
+from halotrace.user_tables.units import in_our_units
 
-SENTINELS = np.array([-9999.99, -9999.9, -9999, -999, -99.99], dtype=np.float32)
-"""What catalogues write for a missing label."""
 _ERRORS = ("e_{}", "{}_err", "{}_error")
 
 
@@ -79,13 +78,6 @@ def read_reference(
         if ids is None:
             stars.insert(0, "source_id", np.arange(len(stars)))
         return Reference(with_ids(stars), names, is_galah=False, numbered=not (ids or place))
-
-
-def mask_sentinels(stars: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """The table with NaN for ``SENTINELS`` in the named columns."""
-    return stars.assign(
-        **{n: stars[n].mask(stars[n].astype(np.float32).isin(SENTINELS)) for n in names}
-    )
 
 
 def _id_column(table: UserTable, id: str | None) -> str | None:

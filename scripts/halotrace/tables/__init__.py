@@ -1,1 +1,1 @@
-"""Tables on disk: the workflow's own Parquet and FITS files, and the tables that users supply."""
+"""The workflow's own files: Parquet with its provenance, models, FITS and CDS catalogues."""

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from halotrace.errors import DataError
-from halotrace.tables.files import PathLike, reading, writing
+from halotrace.tables.files import reading, writing
+from halotrace.tables.formats import PathLike
 from halotrace.tables.parquet import Metadata, read_metadata, stamp
 
 Arrays = Mapping[str, Any]

@@ -13,8 +13,7 @@ from typing import IO, Any, cast
 from isal import igzip, isal_zlib
 
 from halotrace.errors import DataError, HalotraceError
-from halotrace.tables.formats import PathLike as PathLike
-from halotrace.tables.formats import suffix_of
+from halotrace.tables.formats import PathLike, suffix_of
 
 _DAMAGE: tuple[Any, ...] = (
     *(OSError, EOFError, ValueError, TypeError, UserWarning),

@@ -8,7 +8,8 @@ import pandas as pd
 from astropy.table import Table
 
 from halotrace.labels import unit_of_column
-from halotrace.tables.files import PathLike, writing
+from halotrace.tables.files import writing
+from halotrace.tables.formats import PathLike
 from halotrace.tables.parquet import FORMAT_VERSION, Metadata
 
 

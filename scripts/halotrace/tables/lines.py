@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from halotrace.lines import CALCIUM_TRIPLET
-from halotrace.tables.files import PathLike, reading
+from halotrace.tables.files import reading
+from halotrace.tables.formats import PathLike
 
 
 def read_lines(path: PathLike) -> pd.DataFrame:

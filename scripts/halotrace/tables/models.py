@@ -4,7 +4,7 @@ from halotrace import __version__
 from halotrace.arrays import flatten
 from halotrace.cannon.model import CannonModel, model_from_arrays
 from halotrace.tables.arrays import read_arrays, write_arrays
-from halotrace.tables.files import PathLike
+from halotrace.tables.formats import PathLike
 
 
 def save_model(model: CannonModel, path: PathLike) -> None:

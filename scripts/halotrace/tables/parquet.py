@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 
 from halotrace.errors import DataError
 from halotrace.labels import unit_of_column
-from halotrace.tables.files import PathLike, reading, writing
+from halotrace.tables.files import reading, writing
+from halotrace.tables.formats import PathLike
 
 FORMAT_VERSION = 1
 ROWS_PER_GROUP = 65_536

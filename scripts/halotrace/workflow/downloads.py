@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from halotrace.workflow.bulk import pixels_of, split_sky
+from halotrace.archives.gaia_bulk import pixels_of, split_sky
 from halotrace.workflow.plan import Plan
 from halotrace.workflow.sources import bulk_folder, list_archive
 

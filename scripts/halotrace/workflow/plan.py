@@ -15,7 +15,7 @@ from halotrace.labels import (
     find_label,
     label_names,
 )
-from halotrace.workflow.parts import Parts
+from halotrace.workflow.file_groups import FileGroups
 from halotrace.workflow.sources import DOWNLOADS, limit_files, list_files
 
 MOCK_TABLES = {
@@ -50,7 +50,7 @@ class Plan:
         self.training_collection = list(self.spectra)[-1]
 
     @cached_property
-    def parts(self) -> dict[str, Parts]:
+    def parts(self) -> dict[str, FileGroups]:
         return {name: self._split(name) for name in self.spectra}
 
     def settings(self, *keys: str) -> dict[str, Any]:
@@ -155,7 +155,7 @@ class Plan:
         own = self.config.samples
         return sample in own and "cluster" in own[sample].text_columns
 
-    def searched(self) -> list[str]:
+    def creek_samples(self) -> list[str]:
         """The samples that the target ``creek`` runs on."""
         if self.config.creek.samples is not None:
             return self.config.creek.samples
@@ -163,15 +163,15 @@ class Plan:
         found = [n for n in self.samples() if n not in own or chemical_labels(own[n].columns)]
         return [name for name in found if name != SURVEY_SAMPLE or self._is_halo(name)] or found
 
-    def searched_by_default(self) -> list[str]:
+    def default_creek_samples(self) -> list[str]:
         """Those of them that ``all`` runs on, since not every table of stars is of the halo."""
-        return [n for n in self.searched() if self.config.creek.samples or self._is_halo(n)]
+        return [n for n in self.creek_samples() if self.config.creek.samples or self._is_halo(n)]
 
     def template_files(self) -> list[str]:
         detection = self.config.detection
         return [*filter(None, [detection.line_list]), *detection.synthetic.values()]
 
-    def lacking(self, stage: str) -> str:
+    def why_unavailable(self, stage: str) -> str:
         """Why a stage cannot run; empty if it can."""
         inputs = self.config.inputs
         if stage in ("cannon", "training", "clusters", "detection") and not inputs.spectra:
@@ -194,19 +194,19 @@ class Plan:
             return "there is neither inputs.astrometry for the spectra nor any of samples"
         if stage == "gse" and self.config.gse.sample not in self.samples():
             return "gse.sample does not name a sample that has astrometry"
-        if stage == "creek" and not self.searched():
+        if stage == "creek" and not self.creek_samples():
             return "creek.samples is empty, or no sample has both astrometry and abundances"
         return ""
 
     def if_possible(self, stage: str, *files: str) -> list[str]:
         """The files of a stage, for the default target: none if the stage cannot run."""
-        return [] if self.lacking(stage) else list(files)
+        return [] if self.why_unavailable(stage) else list(files)
 
     def required(self, stage: str, *files: str) -> Callable[[Any], list[str]]:
         """The same for the stage's own target, which fails with the reason."""
 
         def inputs(_wildcards: Any) -> list[str]:
-            if reason := self.lacking(stage):
+            if reason := self.why_unavailable(stage):
                 raise ConfigError(f"This target cannot be made: {reason}.")
             return list(files)
 
@@ -236,10 +236,10 @@ class Plan:
             return "preparation.grid misses the built-in lines, and detection.line_list is unset"
         return ""
 
-    def _split(self, collection: str) -> Parts:
+    def _split(self, collection: str) -> FileGroups:
         config = self.config
         files = list_files(self.spectra[collection], config)
-        return Parts(
+        return FileGroups(
             limit_files(files, config.inputs.only) if collection == "survey" else files,
             self.results / "spectra" / f"{collection}.json",
             size=config.inputs.files_per_job,

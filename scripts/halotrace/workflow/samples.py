@@ -5,7 +5,20 @@ from typing import Any
 
 from halotrace.config.models import ARCHIVE_SAMPLES, SIMULATED, SURVEY_SAMPLE
 from halotrace.errors import ConfigError, suggest
+from halotrace.workflow.digest import SCRIPTS, table_digest
 from halotrace.workflow.plan import MOCK_HALO, Files, Plan
+
+POTENTIALS = SCRIPTS / "halotrace" / "orbits" / "tables"
+SOLAR_SCALE = "solar/grevesse2007.csv"
+BOXES = "substructure/boxes.csv"
+_ORBIT_KEYS = (
+    "gyr",
+    "distance",
+    "parallax_zero_point",
+    "max_ruwe",
+    "max_distance_error",
+    "realisations",
+)
 
 
 class Samples:
@@ -18,7 +31,9 @@ class Samples:
         keyed = [*halo.min_speed, *halo.abundances, *creek.train_on, *creek.compare]
         for name in {*keyed, *creek.optics.xi_of}.difference(known):
             raise ConfigError(f"halo or creek names the sample '{name}'. {suggest(name, known)}")
-        for name in {*plan.searched(), *map(self._teacher, plan.searched())} - {*plan.samples()}:
+        for name in {*plan.creek_samples(), *map(self._teacher, plan.creek_samples())} - {
+            *plan.samples()
+        }:
             raise ConfigError(
                 f"creek needs the sample '{name}', which this config does not have. Give it its "
                 f"inputs, or change creek.samples or creek.train_on. It has: {plan.samples()}."
@@ -30,7 +45,7 @@ class Samples:
             return {"table": self.config.samples[name].file}
         if name != "gaia_eso":
             return {"table": self.plan.source(name)}
-        solar = self.config.halo.solar_scale or str(self._resources / "solar/grevesse2007.csv")
+        solar = self.config.halo.solar_scale or str(self._resources / SOLAR_SCALE)
         gaia = MOCK_HALO["gaia"] if self._is_mock(name) else self.plan.source(f"{name}_astrometry")
         return {"table": self.plan.source(name), "gaia": gaia, "solar": solar}
 
@@ -47,12 +62,17 @@ class Samples:
     def is_mock(self, wildcards: Any) -> bool:
         return self._is_mock(wildcards.sample)
 
-    def potential(self, wildcards: Any) -> str:
-        default = (
-            self.config.orbits.potential if wildcards.sample == SURVEY_SAMPLE else "McMillan17"
-        )
-        own = self.config.samples.get(wildcards.sample)
-        return f"<results>/potentials/{own.potential if own else default}.parquet"
+    def potential_digest(self, wildcards: Any) -> str:
+        """Making a packaged potential again reruns the samples that lie in it, and no others."""
+        return table_digest(POTENTIALS / f"{self._potential(wildcards.sample)}.npz")
+
+    def solar_scale_digest(self, wildcards: Any) -> str | None:
+        packaged = wildcards.sample == "gaia_eso" and not self.config.halo.solar_scale
+        return table_digest(self._resources / SOLAR_SCALE) if packaged else None
+
+    def orbit_settings(self, wildcards: Any) -> dict[str, Any]:
+        keys = (f"orbits.{key}" for key in _ORBIT_KEYS)
+        return {"galaxy": self._galaxy(wildcards.sample), **self.plan.settings(*keys, "seed")}
 
     def shard_count(self, wildcards: Any) -> int:
         """A few thousand stars take less time than starting another job would."""
@@ -94,7 +114,7 @@ class Samples:
     def stream_inputs(self, wildcards: Any) -> Files:
         halo = self.config.halo
         mock = MOCK_HALO["streams"] if self._is_mock(wildcards.sample) else None
-        boxes = halo.boxes or str(self._resources / "substructure/boxes.csv")
+        boxes = halo.boxes or str(self._resources / BOXES)
         return {
             "members": mock or halo.streams or [],
             "boxes": boxes,
@@ -102,10 +122,19 @@ class Samples:
         }
 
     def stream_settings(self, wildcards: Any) -> dict[str, Any]:
-        kinds = (
-            {"ids": None} if self._is_mock(wildcards.sample) else self.plan.id_settings("streams")
-        )
-        return self.plan.settings("halo.mg_line") | kinds
+        name = wildcards.sample
+        ids = {"ids": None} if self._is_mock(name) else self.plan.id_settings("streams")
+        return {**self.plan.settings("halo.mg_line"), **ids, "potential": self._potential(name)}
+
+    def tracing_settings(self, wildcards: Any) -> dict[str, Any]:
+        return {"galaxy": self._galaxy(wildcards.sample), **self.plan.settings("seed")}
+
+    def null_settings(self, wildcards: Any) -> dict[str, Any]:
+        return {
+            **self.tracing_settings(wildcards),
+            **self.plan.settings("creek.null_catalogues"),
+            "min_speed": self._own("halo.min_speed", wildcards.sample),
+        }
 
     def teacher_inputs(self, wildcards: Any) -> Files:
         folder = f"<results>/creek/{self._teacher(wildcards.sample)}"
@@ -122,6 +151,13 @@ class Samples:
         xi = optics.xi_of.get(wildcards.sample, optics.xi)
         return {"min_samples": optics.min_samples, "xi": xi}
 
+    def recovery_settings(self, wildcards: Any) -> dict[str, Any]:
+        return {
+            **self.optics_settings(wildcards),
+            **self.plan.settings("creek.recipe"),
+            "train_on": self._train_on(wildcards.sample),
+        }
+
     def comparison(self, wildcards: Any) -> dict[str, Any]:
         return {"compare": self._own("creek.compare", wildcards.sample)}
 
@@ -132,6 +168,16 @@ class Samples:
     def _own(self, key: str, name: str) -> Any:
         (values,) = self.plan.settings(key).values()
         return values.get(name)
+
+    def _potential(self, name: str) -> str:
+        if name in self.config.samples:
+            return self.config.samples[name].potential
+        return self.config.orbits.potential if name == SURVEY_SAMPLE else "McMillan17"
+
+    def _galaxy(self, name: str) -> dict[str, Any]:
+        """What ``galaxy_of_settings`` takes."""
+        common = self.plan.settings("orbits.frame", "orbits.engine")
+        return {"potential": self._potential(name), **common}
 
     def _is_mock(self, name: str) -> bool:
         return (

@@ -2,12 +2,11 @@
 
 from math import ceil
 from pathlib import Path
-from typing import Any
 
+from halotrace.archives.gaia_bulk import IDS_PER_PIXEL, LISTING, may_hold, parse_listing, split_sky
 from halotrace.config.models import Config
 from halotrace.errors import ConfigError
 from halotrace.tables.formats import find_spectra_files
-from halotrace.workflow.bulk import IDS_PER_PIXEL, LISTING, may_hold, parse_listing, split_sky
 
 MOCK_STARS_PER_FILE = 3000
 DOWNLOADS = "resources/downloads"
@@ -64,20 +63,8 @@ def is_download(path: str, config: Config) -> bool:
 
 def named_files(config: Config) -> dict[str, str]:
     """Every table that the config names, by its key."""
-    inputs = config.inputs.model_dump(exclude={"spectra", "training_spectra", "reference_format"})
-    named: dict[str, Any] = {f"inputs.{key}": value for key, value in inputs.items()}
-    named |= {f"samples.{name}.file": sample.file for name, sample in config.samples.items()}
-    named |= {f"gse.{key}": getattr(config.gse, key) for key in ("members", "apogee")}
-    named |= {
-        f"halo.{key}": getattr(config.halo, key) for key in ("streams", "boxes", "solar_scale")
-    }
-    named["detection.line_list"] = config.detection.line_list
-    for key, files in {
-        "gse.catalogues": config.gse.catalogues,
-        "detection.synthetic": config.detection.synthetic,
-        "gaia.neighbourhoods": config.gaia.neighbourhoods,
-    }.items():
-        named |= {f"{key}.{name}": file for name, file in files.items()}
+    files = dict(config.input_files())
     if config.inputs.model:
-        del named["inputs.reference"]
-    return {key: file for key, file in named.items() if isinstance(file, str)}
+        # Nothing is trained, so the reference labels are not read.
+        files.pop("inputs.reference", None)
+    return files

@@ -23,14 +23,16 @@ def describe_run(plan: Plan, configs: Path) -> dict[str, Any]:
         configs / "config.yaml", yaml.safe_load((configs / "as-published.yaml").read_text())
     )
     theirs = {key: value for key, value, _ in iter_settings(papers)}
-    left_out = {stage: reason for stage in STAGES if (reason := plan.lacking(stage))}
-    if not plan.searched_by_default():
+    left_out = {stage: reason for stage in STAGES if (reason := plan.why_unavailable(stage))}
+    if not plan.default_creek_samples():
         left_out.setdefault(
             "creek", "no sample is known to be of the halo; name one in creek.samples"
         )
     return {
         "samples": plan.samples(),
-        "searched": plan.searched_by_default(),
+        "searched": plan.default_creek_samples(),
+        "recipe": plan.config.creek.recipe,
+        "trained": not plan.config.inputs.model,
         "left_out": left_out,
         "differences": [
             [key, json.dumps(ours), json.dumps(theirs.get(key))]

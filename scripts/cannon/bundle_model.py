@@ -1,0 +1,13 @@
+"""Save the model with what labelling other spectra needs: their preparation, and flags' scales."""
+
+from halotrace.workflow.job import Job, run_job
+
+
+def main(job: Job) -> None:
+    scales = job.read("scores").set_index("label")["plain_rmse"].to_dict()
+    about = {"preparation": job.settings["preparation"], "flag_scales": scales}
+    job.write_models("model", job.read_arrays("trained"), **about)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

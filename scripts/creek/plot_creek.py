@@ -1,0 +1,33 @@
+"""Draw a sample's reachability, sky, orbits, abundances, pair distances and subgroups."""
+
+from halotrace.figures.canvas import save_figures
+from halotrace.figures.creek import (
+    halo_abundances,
+    halo_planes,
+    pair_distances,
+    reachability_plots,
+    subgroup_comparison,
+)
+from halotrace.labels import chemical_labels
+from halotrace.workflow.job import Job, run_job
+
+
+def main(job: Job) -> None:
+    stars, against = job.read("stars"), job.metadata("stars")["abundances"][0]
+    stars["significant group"] = stars["group"].astype("Int64").where(stars["significant"])
+    others = [name for name in chemical_labels(stars) if name != against and stars[name].count()]
+    mg_line = job.settings["mg_line"]
+    figures = {
+        "reachability": reachability_plots(stars),
+        "planes": halo_planes(stars),
+        "abundances": halo_abundances(stars, against, others, mg_line),
+        "pairs": pair_distances(job.read_arrays("nets")[0]),
+        "subgroups": subgroup_comparison(
+            job.read("parts"), job.read("trends"), job.read("tests"), against
+        ),
+    }
+    save_figures(figures, job)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

@@ -1,0 +1,28 @@
+"""Draw Figure 4 for one element."""
+
+from halotrace.detection.significance import label_of
+from halotrace.detection.star_pairs import find_pair, given_pair, parameters
+from halotrace.figures.canvas import save_figures
+from halotrace.figures.detection import pair_of_stars
+from halotrace.selection.cut_flow import look_up
+from halotrace.spectra.store import read_store, read_stored
+from halotrace.workflow.job import Job, log, run_job
+
+
+def main(job: Job) -> None:
+    element, names = job.wildcards["element"], job.metadata("stars")["labels"]
+    name = label_of(element, names)
+    if ids := job.settings["pairs"].get(element):
+        stars = given_pair(job.read("labels"), ids, name)
+        spectra = read_stored(job.inputs["stores"], look_up(stars, job.read("index")))
+    else:
+        stars = find_pair(job.read("stars"), names, name)
+        spectra = read_store(job.path("spectra")).take(stars.index.to_numpy())
+    shown, lines = [*parameters(names), name], job.read("lines")
+    log.info("%s", stars[["source_id", "snr", *shown]].to_string(index=False))
+    figure = pair_of_stars(stars, spectra, lines[lines["species"] == element], shown)
+    save_figures({"figure": figure}, job)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

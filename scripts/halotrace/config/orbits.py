@@ -1,0 +1,72 @@
+"""The settings of other samples of stars, and of orbits."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, StrictFloat, model_validator
+
+from halotrace.config.section import InputFile, NoneOrSeveral, Section
+from halotrace.errors import suggest
+
+PotentialName = Literal["MWPotential2014", "McMillan17"]
+SampleName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
+Ranges = dict[str, tuple[float | None, float | None]]
+
+
+class SampleSettings(Section):
+    file: InputFile
+    """The table of stars."""
+    id: str | None = None
+    """Its id column, if that has none of the usual names."""
+    columns: dict[str, StrictFloat | str]
+    """Our name for each column of numbers, and the table's name or one value for all stars."""
+    text_columns: dict[str, str] = Field(default_factory=dict)
+    """The same for columns of text, such as `cluster`."""
+    units: dict[str, str] = Field(default_factory=dict)
+    """The unit of any of `columns` that is neither ours nor stated in the file."""
+    cuts: Ranges = Field(default_factory=dict)
+    """For any of `columns`, the lower and upper limit, themselves excluded."""
+    potential: PotentialName = "McMillan17"
+    """The potential of this sample's orbits."""
+
+    @model_validator(mode="after")
+    def _require_cut_columns(self) -> Self:
+        for name in self.cuts.keys() - self.columns.keys():
+            raise ValueError(
+                f"there is a cut on '{name}', not a column. {suggest(name, [*self.columns])}"
+            )
+        return self
+
+
+class Frame(Section):
+    radius_kpc: PositiveFloat
+    """The Sun's distance from the Galactic axis."""
+    height_kpc: float
+    """The Sun's height above the plane."""
+    velocity_kms: tuple[float, float, float]
+    """The Sun's whole velocity: inward, prograde and north."""
+
+
+class Orbits(Section):
+    potential: PotentialName
+    """The potential for the stars that The Cannon labels."""
+    frame: Frame | None
+    """`radius_kpc`, `height_kpc` and `velocity_kms` (inward, prograde, north) of the Sun, in place
+    of each potential's own."""
+    engine: Literal["galpy", "agama"]
+    """What finds actions and integrates. agama has to be installed by hand."""
+    gyr: float = Field(gt=0, le=100)
+    """How long orbits are followed (Gyr)."""
+    distance: Literal["auto", "column", "bailer-jones", "geometric", "parallax"]
+    """`auto` takes the first that the table has of `column` (`distance`, kpc), `bailer-jones`
+    (photogeometric, else `geometric`) and `parallax`."""
+    parallax_zero_point: float = Field(ge=-1, le=1)
+    """Subtracted from parallaxes (mas) before they are inverted."""
+    max_ruwe: PositiveFloat
+    """`flag_ruwe` is set above this."""
+    max_distance_error: PositiveFloat
+    """`flag_distance` is set above this fractional error."""
+    realisations: NoneOrSeveral
+    """Monte Carlo draws per star for `e_<column>`: 0, or at least 2. Each costs an orbit."""
+    shards: int = Field(ge=1, le=100_000)
+    """The number of orbit jobs for each sample. Without realisations, `apogee` and `gaia_eso`
+    take one."""

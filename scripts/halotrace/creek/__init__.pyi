@@ -1,0 +1,3 @@
+from .pipeline import find_groups
+
+__all__ = ["find_groups"]

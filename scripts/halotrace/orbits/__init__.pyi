@@ -1,0 +1,3 @@
+from .compute import compute_orbits
+
+__all__ = ["compute_orbits"]

@@ -1,1 +1,0 @@
-"""Putting another instrument's spectra on one rest-frame grid, normalised."""

@@ -1,0 +1,33 @@
+"""What the Snakefile does as it starts: the jobs' environment, and plain errors."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from snakemake_interface_common.exceptions import WorkflowError
+
+from halotrace.archives import CLIENT_VARIABLE
+from halotrace.errors import HalotraceError
+
+
+def export_client_settings(client: Mapping[str, Any]) -> None:
+    """As a rule's params, a change of ``archives.client`` would fetch every download again."""
+    os.environ[CLIENT_VARIABLE] = json.dumps(client)
+
+
+def export_paths(root: Path) -> None:
+    """Make jobs import the library beside the Snakefile, even where another copy is installed."""
+    folders = [str(root / "scripts"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
+    os.environ["HALOTRACE_PINS"] = str(root / "envs" / "requirements.txt")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except HalotraceError as error:
+        raise WorkflowError(str(error)) from None

@@ -1,0 +1,16 @@
+"""Join a sample's shards of orbits."""
+
+from halotrace.tables.parquet import read_metadata, read_tables
+from halotrace.workflow.job import Job, log, run_job
+
+
+def main(job: Job) -> None:
+    orbits = read_tables(job.inputs["shards"])
+    log.info(
+        "%d stars, flagged:\n%s", len(orbits), (orbits.filter(like="flag_") > 0).sum().to_string()
+    )
+    job.write("orbits", orbits, read_metadata(job.inputs["shards"][0])["units"])
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

@@ -1,0 +1,28 @@
+"""Draw one star's spectrum, model, labels, flags and orbit."""
+
+from halotrace.cannon.flux_model import FluxModel
+from halotrace.figures.canvas import save_figures
+from halotrace.figures.star import orbit_path, star_sheet
+from halotrace.orbits.tabulate import tabulate
+from halotrace.spectra.store import read_stored
+from halotrace.tables.parquet import read_star
+from halotrace.workflow.job import Job, log, run_job
+
+
+def main(job: Job) -> None:
+    name, path = job.wildcards["star"], None
+    spectrum = read_stored(job.inputs["stores"], read_star(job.path("index"), name))
+    star = read_star(job.path("labels"), name)
+    if job.inputs["orbits"]:
+        star = star.merge(read_star(job.path("orbits"), name), on="source_id")
+        if star["flag_orbit"].item() == 0:
+            state = star[["x", "y", "z", "vx", "vy", "Vz"]].to_numpy()[0]
+            path = orbit_path(tabulate(job.settings["potential"]), state, gyr=2)
+    row = star.astype(object).iloc[0]
+    log.info("%s", row.to_string())
+    model = job.read_model("model", FluxModel)
+    save_figures({"figure": star_sheet(row, spectrum, model, path)}, job)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])

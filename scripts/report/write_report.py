@@ -1,0 +1,21 @@
+"""Write the report on the results that exist."""
+
+from pathlib import Path
+
+from halotrace.report.page import render_report
+from halotrace.report.results import Results
+from halotrace.tables.files import writing
+from halotrace.workflow.job import Job, log, run_job
+
+
+def main(job: Job) -> None:
+    # The rule 'report' has no output, so that it always runs.
+    results = Results(Path(job.params["folder"]), job.params["figures"])
+    page = render_report(results, job.inputs["captions"], job.params["run"])
+    with writing(results.folder / "report.html") as scratch:
+        scratch.write_text(page, encoding="utf-8")
+    log.info("%.1f MB", len(page) / 1e6)
+
+
+if __name__ == "__main__":
+    run_job(main, globals()["snakemake"])
