@@ -1,0 +1,1 @@
+"""The cleaning that every table gets, whether it comes from a file or from Python."""
