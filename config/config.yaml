@@ -20,12 +20,15 @@ inputs:
   files_per_job: 50
 
 preparation:
-  grid: null
   medium: vacuum
   velocity: null
-  continuum: null
+  resolution: null
   relative_error: null
   id_keyword: null
+  grid: null
+  target_resolution: null
+  continuum: null
+  training: null
 
 tables:
   reference: {id: null, columns: {}, units: {}, match_arcsec: null, match_years: 0}
@@ -49,7 +52,7 @@ giants:
   max_logg: 3.5
   require_parent_flag: true
 
-# The training cuts of the paper's section 3.2. They apply to GALAH labels only.
+# The training cuts of the Cannon paper's section 3.2. All but `ranges` apply to GALAH labels only.
 cuts:
   flag_fe_h: false
   max_teff: 7000
@@ -66,6 +69,7 @@ cuts:
     max_abundance_error: 0.1
     max_teff_error: 80
     max_logg_error: 0.1
+  ranges: {}
 
 cannon:
   estimator: calibrated

@@ -9,7 +9,7 @@ use rule step as store_spectra with:
         **needs(1000),
     params:
         **runs("inputs/store_spectra.py"),
-        settings=plan.settings("preparation", "gaia.band"),
+        settings=plan.storing_settings,
         mock=plan.collection_is_mock,
         kind="store",
 
@@ -27,8 +27,7 @@ use rule step as read_reference with:
         **needs(3000),
     params:
         **runs("inputs/read_reference.py"),
-        settings=plan.settings("cannon.labels", "inputs.reference_format", "tables.reference")
-        | plan.id_settings("reference"),
+        settings=plan.reference_settings(),
         mock=plan.is_mock("reference"),
 
 

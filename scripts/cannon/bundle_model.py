@@ -5,7 +5,9 @@ from halotrace.workflow.job import Job, run_job
 
 def main(job: Job) -> None:
     scales = job.read("scores").set_index("label")["plain_rmse"].to_dict()
-    about = {"preparation": job.settings["preparation"], "flag_scales": scales}
+    # A later run has no training spectra to read.
+    preparation = job.settings["preparation"] | {"training": None}
+    about = {"preparation": preparation, "flag_scales": scales}
     job.write_models("model", job.read_arrays("trained"), **about)
 
 

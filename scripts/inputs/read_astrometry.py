@@ -1,18 +1,15 @@
 """Read the astrometry, under the spectra's ids."""
 
-from halotrace.surveys.gaia import UNITS, read_astrometry, read_positions
-from halotrace.surveys.ids import join_by_position
+from halotrace.surveys.gaia import UNITS, read_astrometry
+from halotrace.surveys.ids import join_as_configured
 from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    mapping = dict(job.settings["astrometry"])
-    years = mapping.pop("match_years")
-    stars = read_astrometry(job.path("table"), **mapping)
-    if arcsec := mapping["match_arcsec"]:
-        stars = join_by_position(
-            stars, read_positions(job.path("positions")), arcsec=arcsec, years=years
-        )
+    mapping = job.settings["astrometry"]
+    options = {key: value for key, value in mapping.items() if key != "match_years"}
+    stars = read_astrometry(job.path("table"), **options)
+    stars = join_as_configured(stars, job.inputs["positions"], mapping)
     log.info("%d stars. Columns: %s", len(stars), ", ".join(stars.columns))
     job.write("table", stars, UNITS)
 

@@ -1,25 +1,24 @@
 """Read the reference labels, under the spectra's ids."""
 
-from halotrace.surveys.gaia import read_positions
-from halotrace.surveys.ids import join_by_position, translate_ids
+from halotrace.surveys.ids import join_as_configured, translate_ids
 from halotrace.surveys.reference import read_reference
 from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    settings, mapping = job.settings, dict(job.settings["reference"])
-    years = mapping.pop("match_years")
+    settings = job.settings
+    mapping = settings["reference"]
     found = read_reference(
-        job.path("table"), settings["labels"], format=settings["reference_format"], **mapping
+        job.path("table"),
+        settings["labels"],
+        format=settings["reference_format"],
+        cut_columns=settings["cut_columns"],
+        **{key: value for key, value in mapping.items() if key != "match_years"},
     )
     stars = translate_ids(found.stars, job.inputs["lookup"], settings["ids"])
-    if arcsec := mapping["match_arcsec"]:
-        stars = join_by_position(
-            stars, read_positions(job.path("positions")), arcsec=arcsec, years=years
-        )
-    log.info(
-        "%d of %d rows have an id. Labels: %s", len(stars), len(found.stars), ", ".join(found.names)
-    )
+    stars = join_as_configured(stars, job.inputs["positions"], mapping)
+    log.info("%d of %d rows have an id", len(stars), len(found.stars))
+    log.info("Labels: %s", ", ".join(found.names))
     job.write("table", stars, labels=found.names, galah=found.is_galah, numbered=found.numbered)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from halotrace.selection.cut_flow import CutFlow, look_up
 from halotrace.selection.training import (
     apply_galah_cuts,
+    apply_ranges,
     keep_labelled,
     match_reference,
     require_same_rows,
@@ -25,6 +26,7 @@ def main(job: Job) -> None:
         flow = match_reference(reference, index)
         if about["galah"]:
             apply_galah_cuts(flow, job.read_if_given("astrometry"), cuts, job.settings["max_logg"])
+        apply_ranges(flow, cuts["ranges"], about["labels"])
         keep_labelled(flow, about["labels"])
         return flow
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
-from halotrace.config.orbits import Ranges, SampleName
-from halotrace.config.section import InputFile, NoneOrSeveral, Section
+from halotrace.config.orbits import SampleName
+from halotrace.config.section import InputFile, NoneOrSeveral, Ranges, Section
 
 Widths = Annotated[list[Annotated[int, Field(ge=2, le=2000)]], Field(min_length=1, max_length=8)]
 Xi = Annotated[float, Field(gt=0, lt=1)]

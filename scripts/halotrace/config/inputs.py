@@ -1,7 +1,7 @@
 """The settings of the inputs: their files, how they are read and prepared, and the cuts."""
 
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -11,7 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from halotrace.config.section import InputFile, Section
+from halotrace.config.section import InputFile, Ranges, Section
 from halotrace.tables.formats import MAX_PIXELS
 
 Release = Annotated[str, Field(pattern=r"^dr\d$")]
@@ -63,29 +63,51 @@ class Inputs(Section):
         return self
 
 
-class Preparation(Section):
+class Instrument(Section):
+    """What one instrument's files hold. The defaults serve ``preparation.training``."""
+
+    medium: Literal["vacuum", "air"] = "vacuum"
+    """Whether the files give their wavelengths in vacuum or in air."""
+    velocity: str | None = None
+    """The header keyword of the radial velocity (km/s) to remove, or `astrometry` for that table's
+    `radial_velocity`. Unset: the spectra are at rest."""
+    resolution: PositiveFloat | None = None
+    """The resolving power (wavelength over FWHM) of the files. `target_resolution` needs it."""
+    relative_error: float | None = Field(None, gt=0, le=1)
+    """For files without errors, the error of each pixel as a share of the star's median flux."""
+    id_keyword: str | None = None
+    """The header keyword of the id. Unset: a usual one such as `OBJECT`, or the file's name."""
+
+
+class Preparation(Instrument):
     grid: (
         Annotated[list[tuple[PositiveFloat, PositiveFloat, PositiveFloat]], Field(min_length=1)]
         | None
     )
     """The first wavelength, last wavelength and step (vacuum Angstrom, at rest) of each stretch
     to resample onto. Unset: the spectra are used as they are."""
-    medium: Literal["vacuum", "air"]
-    """What the files' wavelengths are measured in."""
-    velocity: str | None
-    """The header keyword of the radial velocity (km/s) to remove, or `astrometry` for that table's
-    `radial_velocity`. Unset: the spectra are at rest."""
+    target_resolution: PositiveFloat | None
+    """The resolving power that every spectrum is smoothed to. Unset: nothing is smoothed."""
     continuum: PositiveFloat | None
-    """The Gaussian sigma (Angstrom) of the continuum to divide by. Unset: already normalised."""
-    relative_error: float | None = Field(gt=0, le=1)
-    """For FITS files without errors, the error as a share of the median flux."""
-    id_keyword: str | None
-    """The header keyword of the id. Unset: a usual one such as `OBJECT`, or the file's name."""
+    """The Gaussian sigma (Angstrom) of the continuum to divide by. Unset: the spectra are already
+    normalised."""
+    training: Instrument | None
+    """The `medium`, `velocity`, `resolution`, `relative_error` and `id_keyword` of
+    `inputs.training_spectra`, if another instrument took them. A key that is left out here has its
+    default, and not the value that the spectra to be labelled have."""
+
+    def of_collection(self, collection: str) -> dict[str, Any]:
+        """How the ``survey`` or the ``training`` spectra are read and prepared."""
+        settings = self.model_dump(mode="json", exclude={"training"})
+        if collection == "training" and self.training:
+            settings.update(self.training.model_dump(mode="json"))
+        return settings
 
     @model_validator(mode="after")
     def _require_a_sound_grid(self) -> Self:
         if self.grid is None:
-            if self.medium == "air" or self.velocity or self.continuum:
+            steps = (self.velocity, self.continuum, self.target_resolution, self.training)
+            if self.medium == "air" or any(steps):
                 raise ValueError("spectra are prepared only if grid is set. Set it.")
             return self
         ends = [end for first, last, _ in self.grid for end in (first, last)]
@@ -98,23 +120,59 @@ class Preparation(Section):
             raise ValueError(f"grid has {sum(pixels):.0f} pixels, and the limit is {MAX_PIXELS}.")
         return self
 
+    @model_validator(mode="after")
+    def _require_one_resolution(self) -> Self:
+        """A model takes lines of another width for other labels, and gives no sign of it."""
+        instruments: dict[str, Instrument] = {
+            "resolution": self,
+            "training.resolution": self.training or self,
+        }
+        target = self.target_resolution
+        stated = {instrument.resolution for instrument in instruments.values()} - {None}
+        if target is None and len(stated) > 1:
+            raise ValueError("the two resolutions differ. Set target_resolution to the lower one.")
+        for key, instrument in instruments.items():
+            if target and (instrument.resolution or 0) < target:
+                raise ValueError(
+                    f"spectra can only be smoothed to a lower resolving power. Set {key} to that "
+                    f"of the files, which must be at least target_resolution ({target:g})."
+                )
+        return self
+
 
 class TableMapping(Section):
     id: str | None
-    """The id column, if it has none of the usual names; `row` pairs rows with spectra in order."""
+    """The table's id column, if it has none of the usual names."""
     columns: dict[str, str]
-    """Our name and the table's, for any column whose name differs."""
+    """`our name: the table's name`, for any column whose name differs."""
     units: dict[str, str]
-    """The unit of any column, under our name, if neither ours nor stated in the file."""
+    """`our name: unit`, for any column whose unit is neither ours nor stated in the file."""
     match_arcsec: float | None = Field(gt=0, le=60)
-    """Join by position (`ra`, `dec`) within this radius, rather than by id."""
+    """Join the table to the spectra by position (`ra`, `dec`) within this radius (arcsec), and not
+    by id."""
     match_years: float = Field(ge=-200, le=200)
-    """The epoch of the spectra's positions less the table's, which its proper motions bridge."""
+    """The spectra's epoch minus the table's, in years. The table's stars are moved by their proper
+    motions before matching."""
+
+
+class ReferenceMapping(TableMapping):
+    id: str | None
+    """The table's id column, if it has none of the usual names. `row` pairs the table's rows with
+    the spectra in order."""
 
 
 class Tables(Section):
-    reference: TableMapping
+    reference: ReferenceMapping
     astrometry: TableMapping
+
+    @model_validator(mode="after")
+    def _refuse_astrometry_by_row(self) -> Self:
+        if self.astrometry.id == "row":
+            raise ValueError(
+                "only the reference table can be paired by row. Set astrometry.id to the name of "
+                "its id column, or join it by position with astrometry.match_arcsec."
+            )
+        return self
 
 
 class Gaia(Section):
@@ -171,3 +229,6 @@ class Cuts(Section):
     min_galah_snr: NonNegativeFloat | None
     """Lowest GALAH `snr_px_ccd3`."""
     metal_rich: MetalRichCuts
+    ranges: Ranges
+    """`column: [lower, upper]` for any column of the reference table, GALAH's or another. A
+    training star must lie strictly between the two."""

@@ -13,7 +13,7 @@ from halotrace.config.models import Config
 from halotrace.config.section import Section
 from halotrace.errors import ConfigError
 
-FIXED_BY_A_MODEL = ("grid", "continuum")
+FIXED_BY_A_MODEL = ("grid", "target_resolution", "continuum")
 
 
 def load_config(defaults: Path, overrides: Mapping[str, Any]) -> Config:

@@ -58,7 +58,12 @@ class Config(Section):
         inputs = self.inputs
         if "apogee" in self.gaia.ids.values() and not (inputs.apogee or inputs.spectra == "mock"):
             raise ValueError("gaia.ids: APOGEE's ids are translated by allStar. Set inputs.apogee.")
-        if self.preparation.velocity == "astrometry" and (
+        training = self.preparation.training
+        separate = inputs.training_spectra not in (None, inputs.spectra)
+        if training and not separate and not inputs.model:
+            raise ValueError("preparation.training describes inputs.training_spectra. Set that.")
+        velocities = (self.preparation.velocity, training and training.velocity)
+        if "astrometry" in velocities and (
             not inputs.astrometry or (self.tables.astrometry.match_arcsec and not inputs.positions)
         ):
             raise ValueError(
@@ -68,14 +73,12 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _require_known_samples(self) -> Self:
-        for name in self.samples.keys() & ARCHIVE_SAMPLES:
-            if getattr(self.inputs, name):
+        for name in ARCHIVE_SAMPLES:
+            if name in self.samples and getattr(self.inputs, name):
                 raise ValueError(f"inputs.{name} is the sample '{name}'. Rename your own one.")
         if SURVEY_SAMPLE in self.samples:
             raise ValueError(f"'{SURVEY_SAMPLE}' names the survey's stars. Rename that sample.")
-        if (
-            self.gse.sample not in (known := [SURVEY_SAMPLE, *ARCHIVE_SAMPLES, *self.samples])
-            and self.gse.sample
-        ):
+        known = [SURVEY_SAMPLE, *ARCHIVE_SAMPLES, *self.samples]
+        if self.gse.sample and self.gse.sample not in known:
             raise ValueError(f"gse.sample is not a sample. {suggest(self.gse.sample, known)}")
         return self

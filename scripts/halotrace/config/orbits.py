@@ -4,12 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, StrictFloat, model_validator
 
-from halotrace.config.section import InputFile, NoneOrSeveral, Section
+from halotrace.config.section import InputFile, NoneOrSeveral, Ranges, Section
 from halotrace.errors import suggest
 
 PotentialName = Literal["MWPotential2014", "McMillan17"]
 SampleName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
-Ranges = dict[str, tuple[float | None, float | None]]
 
 
 class SampleSettings(Section):

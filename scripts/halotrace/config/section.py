@@ -14,6 +14,7 @@ def _none_or_several(count: int) -> int:
 
 
 NoneOrSeveral = Annotated[int, Field(ge=0, le=MAX_REALISATIONS), AfterValidator(_none_or_several)]
+Ranges = dict[str, tuple[float | None, float | None]]
 InputFile = Annotated[str, "the path of a file that the run reads"]
 """Every setting of this type is checked before the run starts."""
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from halotrace.errors import DataError
 from halotrace.selection.cut_flow import CutFlow, look_up
+from halotrace.selection.ranges import Ranges, keep_in_range
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -40,6 +41,13 @@ def require_same_rows(reference: pd.DataFrame, spectra: pd.DataFrame) -> None:
             "be paired: one side has no ids, and its row numbers (from 0) are not the other's "
             "ids. Give both a source_id."
         )
+
+
+def apply_ranges(flow: CutFlow, ranges: Ranges, labels: Sequence[str]) -> None:
+    """The config's ``cuts.ranges``. A column that is no label is there as ``reference_<name>``."""
+    for name, limits in ranges.items():
+        values = flow.stars[name if name in labels else f"reference_{name}"]
+        keep_in_range(flow, name, values, limits, "cuts.ranges")
 
 
 def keep_labelled(flow: CutFlow, names: Sequence[str]) -> None:

@@ -59,7 +59,7 @@ def iter_exposures(files: Sequence[str], settings: Mapping[str, Any]) -> Iterato
                 raise DataError(
                     "it has no header for each star. Set preparation.velocity to 'astrometry'."
                 )
-            for batch in iter_source(source):
+            for batch in iter_source(source, settings["relative_error"]):
                 if np.isnan(batch.wavelength).any() or batch.numbered:
                     raise DataError(
                         "spectra can be prepared only with their wavelength and source_id."
@@ -214,10 +214,9 @@ def iter_prepared(
             zip(astrometry["source_id"].astype(str), astrometry["radial_velocity"], strict=True)
         )
     grid = Grid.from_ranges(settings["grid"])
-    size, options = (
-        stars_per_batch(grid.wavelength.size),
-        {k: settings[k] for k in ("medium", "continuum")},
-    )
+    size = stars_per_batch(grid.wavelength.size)
+    steps = ("medium", "continuum", "resolution", "target_resolution")
+    options = {key: settings[key] for key in steps}
 
     def iter_stars() -> Iterator[tuple[Any, ...]]:
         for star, grouped in groupby(iter_exposures(files, settings), lambda found: found.star):

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -48,32 +49,45 @@ class _NpyRows:
         return np.frombuffer(data, self._dtype).reshape(shape)
 
 
-def iter_npz(source: Source) -> Iterator[Spectra]:
+def iter_npz(source: Source, relative_error: float | None) -> Iterator[Spectra]:
     with source.open() as stream, zipfile.ZipFile(stream) as file, ExitStack() as members:
         yield from _iter_arrays(
             {
                 name.removesuffix(".npy"): _NpyRows(members.enter_context(file.open(name)), name)
                 for name in file.namelist()
-            }
+            },
+            relative_error,
         )
 
 
-def iter_hdf5(source: Source) -> Iterator[Spectra]:
+def iter_hdf5(source: Source, relative_error: float | None) -> Iterator[Spectra]:
     import h5py
 
     with source.open() as stream, h5py.File(stream) as file:
-        yield from _iter_arrays({n: item for n, item in file.items() if hasattr(item, "shape")})
+        yield from _iter_arrays(
+            {n: item for n, item in file.items() if hasattr(item, "shape")}, relative_error
+        )
 
 
-def _iter_arrays(arrays: Mapping[str, Any]) -> Iterator[Spectra]:
+def _iter_arrays(arrays: Mapping[str, Any], relative_error: float | None) -> Iterator[Spectra]:
     flux = arrays[require_name(arrays, "flux")]
-    error = arrays[require_name(arrays, *ERROR_NAMES)]
-    ids, grid = find_name(arrays, *ID_NAMES), find_name(arrays, *WAVELENGTH_NAMES)
+    invent_errors = relative_error is not None and not find_name(arrays, *ERROR_NAMES)
+    if invent_errors:
+        error = np.broadcast_to(relative_error or 0, flux.shape)
+    else:
+        error = arrays[require_name(arrays, *ERROR_NAMES)]
+    ids = find_name(arrays, *ID_NAMES)
+    grid = find_name(arrays, *WAVELENGTH_NAMES)
     if len(flux.shape) == 1:
         flux, error = flux[:][None], error[:][None]
-    yield from iter_rows(
+    batches = iter_rows(
         flux,
         error,
         require_ids(arrays[ids][:], ids) if ids else None,
         in_angstrom(arrays[grid][:], grid) if grid else None,
     )
+    for batch in batches:
+        if invent_errors:
+            level = np.ma.median(np.ma.masked_invalid(np.abs(batch.flux)), axis=1, keepdims=True)
+            batch = replace(batch, flux_error=batch.flux_error * level.filled(np.nan))
+        yield batch

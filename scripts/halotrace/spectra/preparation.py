@@ -1,20 +1,21 @@
 """Putting another instrument's spectra on one rest-frame grid, normalised."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import fft
 from scipy.sparse import csr_array
 
 from halotrace.arrays import Floats
-from halotrace.lines import LIGHT_KMS, air_to_vacuum
+from halotrace.lines import FWHM_PER_SIGMA, LIGHT_KMS, air_to_vacuum
 from halotrace.pixels import usable_pixels
 
 MIN_COVERAGE = 0.75
 """A new pixel is masked unless usable pixels cover this much of it."""
 
 MIN_PIXELS = 10
+KERNEL_SIGMAS = 4
 
 
 @dataclass(frozen=True)
@@ -98,18 +99,52 @@ class Arm:
     velocity: float
 
 
+def smooth_to_resolution(arm: Arm, resolution: float, target: float) -> Arm:
+    """The arm as an instrument of the lower resolving power ``target`` would have seen it.
+
+    Both instruments' profiles are taken to be Gaussian. Masked pixels stay masked.
+
+    The errors are averaged, and not reduced. Smoothing spreads each pixel's noise over its
+    neighbours but takes none out of a line, so smaller errors would promise too precise a label.
+    """
+    wavelength = arm.wavelength
+    sigma = wavelength * np.sqrt(target**-2 - resolution**-2) / FWHM_PER_SIGMA
+    usable = usable_pixels(arm.flux, arm.error)
+    # The rows are summed with the same weights: one for the norm, the flux, and its variance.
+    values = np.where(usable, [np.ones_like(wavelength), arm.flux, arm.error**2], 0)
+    values *= np.gradient(wavelength)
+    sums = values.copy()
+    furthest = np.searchsorted(wavelength, wavelength + KERNEL_SIGMAS * sigma)
+    for shift in range(1, np.max(furthest - np.arange(len(wavelength)))):
+        apart = (wavelength[shift:] - wavelength[:-shift]) / sigma[shift:]
+        weight = np.exp(-(apart**2) / 2)
+        sums[:, shift:] += weight * values[:, :-shift]
+        sums[:, :-shift] += weight * values[:, shift:]
+    norm = np.where(usable, sums[0], np.nan)
+    return replace(arm, flux=sums[1] / norm, error=np.sqrt(sums[2] / norm))
+
+
 def prepare_star(
-    arms: Iterable[Arm], grid: Grid, *, medium: str, continuum: float | None
+    arms: Iterable[Arm],
+    grid: Grid,
+    *,
+    medium: str,
+    continuum: float | None,
+    resolution: float | None = None,
+    target_resolution: float | None = None,
 ) -> tuple[Floats, Floats]:
     """Flux and error on the grid, in vacuum and at rest, with NaN where no arm has data.
 
-    Each arm is divided by its own continuum, of Gaussian width ``continuum`` (Angstrom), and
-    overlaps are averaged by inverse variance. An arm without a velocity is left out.
+    Each arm is smoothed from its ``resolution`` to the ``target_resolution``, if that is lower,
+    and divided by its own continuum, of Gaussian width ``continuum`` (Angstrom). Overlaps are
+    averaged by inverse variance. An arm without a velocity is left out.
     """
     sums = [np.zeros((2, len(centres))) for centres in grid.ranges]
     for arm in arms:
         if not abs(arm.velocity) < LIGHT_KMS or len(arm.wavelength) < MIN_PIXELS:
             continue
+        if resolution and target_resolution and target_resolution < resolution:
+            arm = smooth_to_resolution(arm, resolution, target_resolution)
         vacuum = air_to_vacuum(arm.wavelength) if medium == "air" else arm.wavelength
         rest = vacuum * np.sqrt((LIGHT_KMS - arm.velocity) / (LIGHT_KMS + arm.velocity))
         for centres, total in zip(grid.ranges, sums, strict=True):

@@ -25,9 +25,8 @@ _READERS = {
     **dict.fromkeys(TEXT, iter_text_spectra),
     **dict.fromkeys(FITS + VOTABLE, iter_table_spectra),
     **dict.fromkeys(PARQUET, iter_parquet_spectra),
-    **dict.fromkeys(HDF5, iter_hdf5),
-    ".npz": iter_npz,
 }
+_ARRAY_READERS = {**dict.fromkeys(HDF5, iter_hdf5), ".npz": iter_npz}
 
 
 def read_spectra(path: PathLike | Sequence[PathLike]) -> Spectra:
@@ -56,8 +55,13 @@ def iter_spectra(path: PathLike | Sequence[PathLike]) -> Iterator[Spectra]:
                 yield batch
 
 
-def iter_source(source: Source) -> Iterator[Spectra]:
-    """The batches of one file, whose grids may differ."""
+def iter_source(source: Source, relative_error: float | None = None) -> Iterator[Spectra]:
+    """The batches of one file, whose grids may differ.
+
+    Arrays without errors are given ``relative_error`` times each star's median flux.
+    """
+    if source.suffix in _ARRAY_READERS:
+        return _ARRAY_READERS[source.suffix](source, relative_error)
     if source.suffix not in _READERS:
         raise DataError(f"halotrace reads spectra from {', '.join(SPECTRA)}. Convert it.")
     return _READERS[source.suffix](source)

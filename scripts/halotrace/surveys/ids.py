@@ -1,12 +1,14 @@
 """Joining a table to the spectra: by ids of another kind, or by position."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from halotrace.errors import DataError
 from halotrace.selection.positions import match_positions
 from halotrace.surveys.apogee import read_with_ids
+from halotrace.surveys.gaia import read_positions
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
 from halotrace.user_tables.table import UserTable, open_table, require_name
@@ -61,4 +63,16 @@ def _neighbours(table: UserTable, earlier: str, release: str) -> pd.DataFrame:
     pairs = pairs[~(pairs["magnitude_difference"].abs() > MAX_MAGNITUDE_DIFFERENCE)]
     return pairs.sort_values("angular_distance")[["old", "source_id"]].set_axis(
         ["old", "new"], axis=1
+    )
+
+
+def join_as_configured(
+    stars: pd.DataFrame, positions: Sequence[PathLike], mapping: Mapping[str, Any]
+) -> pd.DataFrame:
+    """Join by position if ``mapping``, an entry of the config's ``tables``, asks for that."""
+    if not mapping["match_arcsec"]:
+        return stars
+    spectra = read_positions(positions[0])
+    return join_by_position(
+        stars, spectra, arcsec=mapping["match_arcsec"], years=mapping["match_years"]
     )

@@ -45,12 +45,15 @@ def read_reference(
     names: Sequence[str] | None = None,
     *,
     format: str = "auto",
+    cut_columns: Sequence[str] = (),
     id: str | None = None,
     columns: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
     match_arcsec: float | None = None,
 ) -> Reference:
     """Read ``names``: by default the paper's labels from GALAH, and every label from a table.
+
+    Each of ``cut_columns`` that is no label is read too, as ``reference_<column>``.
 
     The last four options are the config's ``tables.reference``. If ``columns`` maps any labels,
     those are the default.
@@ -62,7 +65,8 @@ def read_reference(
         place = {"ra": "ra", "dec": "dec"} if match_arcsec else {}
         if format == "galah" or (format == "auto" and is_galah(table)):
             names = list(names or PAPER_LABELS)
-            return Reference(read_galah(table, names, place), names, is_galah=True, numbered=False)
+            stars = read_galah(table, names, place | _for_cuts(cut_columns, names))
+            return Reference(stars, names, is_galah=True, numbered=False)
         ids = _id_column(table, id)
         mapped = label_names(columns or ())
         names = list(names or mapped or _label_columns(table, ids))
@@ -71,13 +75,19 @@ def read_reference(
             spellings = (name, (columns or {}).get(name, name))
             if error := table.find(*(form.format(n) for n in spellings for form in _ERRORS)):
                 wanted[f"e_{name}"] = error
-        stars = mask_sentinels(table.read(wanted | place, ids), wanted)
+        others = _for_cuts(cut_columns, names)
+        stars = mask_sentinels(table.read(wanted | place | others, ids), wanted | others)
         stars = in_our_units(
             stars, table.renamed(wanted, {}), dict.fromkeys(place, "deg"), units or {}
         )
         if ids is None:
             stars.insert(0, "source_id", np.arange(len(stars)))
         return Reference(with_ids(stars), names, is_galah=False, numbered=not (ids or place))
+
+
+def _for_cuts(cut_columns: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
+    """The prefix keeps a column such as ``snr`` apart from the spectra's own."""
+    return {f"reference_{name}": name for name in cut_columns if name not in labels}
 
 
 def _id_column(table: UserTable, id: str | None) -> str | None:

@@ -67,10 +67,10 @@ def spectra_trials(plan: Plan, files: Collection[str]) -> Iterator[Trial]:
     grids: dict[str, Floats] = {}
     inputs = plan.config.inputs
 
-    def read_first(file: str) -> None:
+    def read_first(collection: str, file: str) -> None:
         preparation = plan.config.preparation
         if preparation.grid:
-            list(islice(iter_exposures([file], preparation.model_dump()), 1))
+            list(islice(iter_exposures([file], preparation.of_collection(collection)), 1))
             grids[file] = Grid.from_ranges(preparation.grid).wavelength
         else:
             grids.update((file, batch.wavelength) for batch in islice(iter_spectra(file), 1))
@@ -92,11 +92,10 @@ def spectra_trials(plan: Plan, files: Collection[str]) -> Iterator[Trial]:
             powers = choose_powers(names, plan.config.cannon.order, plan.config.cannon.terms)
             require_tractable(powers, max(map(np.size, grids.values())))
 
-    for parts in plan.parts.values():
+    for collection, parts in plan.parts.items():
         every = (file for part in parts.by_number.values() for file in part.files)
-        yield from (
-            partial(read_first, file) for file in islice(filter(files.__contains__, every), 1)
-        )
+        if first := next((file for file in every if file in files), None):
+            yield partial(read_first, collection, first)
     yield from (compare, fit_limits)
 
 
@@ -104,7 +103,11 @@ def _reference(plan: Plan, file: str) -> Reference:
     config = plan.config
     mapping = config.tables.reference.model_dump(exclude={"match_years"})
     return read_reference(
-        file, config.cannon.labels, format=config.inputs.reference_format, **mapping
+        file,
+        config.cannon.labels,
+        format=config.inputs.reference_format,
+        cut_columns=list(config.cuts.ranges),
+        **mapping,
     )
 
 

@@ -122,13 +122,25 @@ class Plan:
 
     def inputs_of_part(self, wildcards: Any) -> Files:
         """Bulk files come by a receipt: as outputs, Snakemake would delete them before a rerun."""
-        velocities = self.config.preparation.velocity == "astrometry"
+        preparation = self.config.preparation.of_collection(wildcards.collection)
+        velocities = preparation["velocity"] == "astrometry"
         fetched = self.spectra[wildcards.collection] == "archive"
         receipt = f"<results>/downloads/{wildcards.collection}-{wildcards.part}.txt"
         return {
             "files": [] if fetched else self.files_of_part(wildcards),
             "receipt": receipt if fetched else [],
             "astrometry": self.table("astrometry") if velocities else [],
+        }
+
+    def storing_settings(self, wildcards: Any) -> dict[str, Any]:
+        preparation = self.config.preparation.of_collection(wildcards.collection)
+        return {"preparation": preparation, **self.settings("gaia.band")}
+
+    def reference_settings(self) -> dict[str, Any]:
+        return {
+            **self.settings("cannon.labels", "inputs.reference_format", "tables.reference"),
+            **self.id_settings("reference"),
+            "cut_columns": list(self.config.cuts.ranges),
         }
 
     def collection_is_mock(self, wildcards: Any) -> bool:
