@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from halotrace.cannon import train
@@ -14,6 +15,12 @@ def real_data():
     if not (folder := os.environ.get("HALOTRACE_TEST_DATA")):
         pytest.skip("HALOTRACE_TEST_DATA does not name the folder of real data")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def rng():
+    """A generator of each test's own, so that its data do not depend on the tests before it."""
+    return np.random.default_rng(0)
 
 
 @pytest.fixture(scope="session")

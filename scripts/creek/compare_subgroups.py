@@ -8,14 +8,19 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    stars, about = job.read("stars"), job.metadata("stars")
+    stars = job.read("stars")
+    about = job.metadata("stars")
     hierarchy = job.read_model("hierarchy", Hierarchy)
     pair = find_pair(stars, hierarchy, job.settings["compare"])
-    parts = [stars.iloc[hierarchy.members(node)].assign(part=node) for node in pair or ()]
-    first, second = parts or [stars[:0].assign(part=0)] * 2
+    if pair:
+        first, second = (stars.iloc[hierarchy.members(node)].assign(part=node) for node in pair)
+    else:
+        first = second = stars[:0].assign(part=0)
+
     tests = compare_stars(first, second, about["abundances"])
     log.info("Nodes %s\n%s", pair, tests.to_string(index=False))
-    job.write("stars", both := pd.concat([first, second]), about["units"])
+    both = pd.concat([first, second])
+    job.write("stars", both, about["units"])
     job.write("tests", tests, nodes=pair)
     job.write("trends", binned_trends(both, about["abundances"][0]))
 

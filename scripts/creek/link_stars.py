@@ -8,12 +8,13 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    sample, graphs = read_sample(job.path("halo"), job.path("tracks")), []
+    sample = read_sample(job.path("halo"), job.path("tracks"))
+    graphs = []
     for net in job.read_arrays("nets"):
         graph = link_stars(embed(net, sample), float(net["reach"]), **job.settings["links"])
-        inputs = node_features(sample, graph, list(net["names"]), str(net["recipe"]))
-        graphs.append(flatten(graph) | {"features": inputs, "unseen": net["unseen"]})
-        log.info("%d links among %d stars", len(graph.weight), len(inputs))
+        features = node_features(sample, graph, list(net["names"]), str(net["recipe"]))
+        log.info("%d links among %d stars", len(graph.weight), len(features))
+        graphs.append(flatten(graph) | {"features": features, "unseen": net["unseen"]})
     job.write_models("graphs", graphs)
 
 

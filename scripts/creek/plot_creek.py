@@ -13,7 +13,8 @@ from halotrace.workflow.job import Job, run_job
 
 
 def main(job: Job) -> None:
-    stars, against = job.read("stars"), job.metadata("stars")["abundances"][0]
+    stars = job.read("stars")
+    against = job.metadata("stars")["abundances"][0]
     stars["significant group"] = stars["group"].astype("Int64").where(stars["significant"])
     others = [name for name in chemical_labels(stars) if name != against and stars[name].count()]
     mg_line = job.settings["mg_line"]

@@ -11,7 +11,8 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    stars, about = job.read("halo").assign(**job.read("labels")), job.metadata("halo")
+    stars = job.read("halo").assign(**job.read("labels"))
+    about = job.metadata("halo")
     hierarchies = [unflatten(Hierarchy, read_arrays(path)[0]) for path in job.inputs["hierarchies"]]
     counts = job.read_model("counts", NeighbourCounts)
     groups, stars["group"] = rank_groups(stars, about["abundances"], hierarchies, counts)

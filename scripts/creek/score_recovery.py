@@ -20,14 +20,13 @@ def main(job: Job) -> None:
     trained = settings["train_on"] == job.wildcards["sample"]
     baselines = run_baselines(sample, min_samples=settings["min_samples"], xi=settings["xi"])
     scores = score_methods(stars, settings["recipe"], seeds, baselines, trained=trained)
-    job.write("seeds", scores)
-    for kind, rows in ((kind, scores["kind"] == kind) for kind in ("cluster", "stream")):
-        job.write(
-            f"{kind}s",
-            median_seed(scores[rows]).drop(columns="kind").rename(columns={"name": kind}),
-        )
-    job.write("summary", summary := summarise(scores))
+    summary = summarise(scores)
     log.info("%s", summary.to_string(index=False))
+    job.write("seeds", scores)
+    job.write("summary", summary)
+    for kind in ("cluster", "stream"):
+        median = median_seed(scores[scores["kind"] == kind])
+        job.write(f"{kind}s", median.drop(columns="kind").rename(columns={"name": kind}))
 
 
 if __name__ == "__main__":

@@ -7,17 +7,13 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    options = job.settings["autoencoder"] | {
-        "seed": job.settings["seed"] + int(job.wildcards["seed"])
-    }
-    runs = [
-        {
-            "latent": train_autoencoder(run["features"], unflatten(Graph, run), **options),
-            "unseen": run["unseen"],
-        }
-        for run in job.read_arrays("graphs")
-    ]
-    log.info("%d latent spaces of %d stars by %d", len(runs), *runs[0]["latent"].shape)
+    seed = job.settings["seed"] + int(job.wildcards["seed"])
+    options = job.settings["autoencoder"]
+    runs = []
+    for run in job.read_arrays("graphs"):
+        latent = train_autoencoder(run["features"], unflatten(Graph, run), seed=seed, **options)
+        log.info("A latent space of %d stars by %d", *latent.shape)
+        runs.append({"latent": latent, "unseen": run["unseen"]})
     job.write_models("latent", runs)
 
 

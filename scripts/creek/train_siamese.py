@@ -3,24 +3,29 @@
 import numpy as np
 
 from halotrace.creek.sample import hold_out
-from halotrace.creek.siamese import train_siamese
+from halotrace.creek.siamese import train_siamese, validation_accuracy
 from halotrace.tables.creek import read_sample
 from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    settings, teacher = job.settings, read_sample(job.path("teacher"), job.path("tracks"))
-    seed, clusters = settings["seed"] + int(job.wildcards["seed"]), list(teacher.members())
+    settings = job.settings
+    seed = settings["seed"] + int(job.wildcards["seed"])
+    teacher = read_sample(job.path("teacher"), job.path("tracks"))
     names = [name for name in job.metadata("halo")["abundances"] if name in teacher.names]
-    simulated = settings["train_on"] == "simulated"
+    clusters = list(teacher.members())
+    if settings["simulated"]:
+        unseen_in_each_run = [clusters]
+    else:
+        unseen_in_each_run = hold_out(clusters, settings["folds"], seed=seed)
+
     nets = []
-    for unseen in [clusters] if simulated else hold_out(clusters, settings["folds"], seed=seed):
+    for unseen in unseen_in_each_run:
         net = train_siamese(
             teacher, names, unseen, recipe=settings["recipe"], seed=seed, **settings["siamese"]
         )
+        log.info("Without %s: %.1f%% of pairs right", unseen, 100 * validation_accuracy(net))
         nets.append({**net, "unseen": np.array(unseen, dtype=str)})
-        right = np.mean(np.r_[net["same"] < net["reach"], net["different"] > net["reach"]])
-        log.info("Without %s: %.1f%% of validation pairs right", unseen, 100 * right)
     job.write_models("nets", nets)
 
 

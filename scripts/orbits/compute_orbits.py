@@ -10,11 +10,12 @@ from halotrace.workflow.job import Job, log, run_job
 
 def main(job: Job) -> None:
     settings = job.settings
-    galaxy = galaxy_of_settings(settings.pop("galaxy"), gyr=settings.pop("gyr"))
+    chosen = settings.pop("galaxy")
+    galaxy = galaxy_of_settings(chosen, gyr=settings.pop("gyr"))
     potential = galaxy.potential
     about = {
         "potential": potential.name,
-        "sun": job.settings["galaxy"]["frame"] or milky_way(potential.name).sun,
+        "sun": chosen["frame"] or milky_way(potential.name).sun,
         "energy_zero_point": f"0 at infinity; galpy's is {potential.galpy_offset:.0f} km2/s2",
     }
     shard = int(job.wildcards["shard"])

@@ -5,11 +5,11 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    orbits = read_tables(job.inputs["shards"])
-    log.info(
-        "%d stars, flagged:\n%s", len(orbits), (orbits.filter(like="flag_") > 0).sum().to_string()
-    )
-    job.write("orbits", orbits, read_metadata(job.inputs["shards"][0])["units"])
+    shards = job.inputs["shards"]
+    orbits = read_tables(shards)
+    flagged = (orbits.filter(like="flag_") > 0).sum()
+    log.info("%d stars, flagged:\n%s", len(orbits), flagged.to_string())
+    job.write("orbits", orbits, read_metadata(shards[0])["units"])
 
 
 if __name__ == "__main__":

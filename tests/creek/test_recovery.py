@@ -11,7 +11,10 @@ from halotrace.creek.recovery import score_structures
 from halotrace.creek.sample import CENTRE, orbit_shape
 from halotrace.creek.smooth_halo import draw_null
 from halotrace.creek.tracing import along_distance
+from halotrace.errors import ConfigError
+from halotrace.orbits import compute_orbits
 from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
+from tests.support.creek import NESTED
 from tests.support.halo import (
     ABUNDANCES,
     by_method,
@@ -22,7 +25,7 @@ from tests.support.halo import (
     sample_of,
     thinned,
 )
-from tests.support.survey import DEFAULTS, ROOT
+from tests.support.survey import ROOT
 
 acceptance = pytest.mark.acceptance
 QUICK = {"siamese": {"steps": 60}, "autoencoder": {"epochs": 30}}
@@ -45,15 +48,16 @@ def test_real_clusters_are_recovered_when_held_out(real_data, seeds, thin):
     stars = real_stars(real_data)
     table = by_method(held_out_scores(sample_of(thinned(stars) if thin else stars), seeds))
     assert table["structures"]["creek"] == 15
-    assert thin or table["recovered_50"]["creek"] >= 14
+    assert table["recovered_50"]["creek"] >= (13 if thin else 14)
     assert_creek_wins(table)
 
 
 @acceptance
 def test_real_clusters_outside_the_cuts_are_recovered_too(real_data):
     others = real_stars(real_data, FeH=[None, None])
+    inside = sample_of(real_stars(real_data)).members()
     scores = held_out_scores(sample_of(others), 3)
-    assert_creek_wins(by_method(scores[~scores["name"].isin(real_stars(real_data)["cluster"])]))
+    assert_creek_wins(by_method(scores[~scores["name"].isin(list(inside))]))
 
 
 @pytest.mark.parametrize(
@@ -79,13 +83,13 @@ def test_a_smooth_halo_has_no_significant_group(runs, stars):
 
 def test_the_null_keeps_the_cut_and_the_trend_of_orbit_with_chemistry(small):
     stars = small.stars.assign(FeH=small.stars["FeH"] + small.stars["Lz"] / 2000)
-    (along,) = draw_null(stars, stars[["FeH"]].to_numpy(), galaxy(), count=1, min_speed=220)
-    energy, lz = along[:, CENTRE, :2].T
-    trends = [np.corrcoef(stars["FeH"], values)[0, 1] for values in (stars["Lz"], lz)]
-    assert trends[0] > 0.6
-    assert trends[1] == pytest.approx(trends[0], abs=0.1)
-    assert np.median(energy) == pytest.approx(stars["E"].median(), rel=0.03)
-    assert np.median(np.abs(lz - stars["Lz"])) > 100
+    (smooth,) = draw_null(stars, stars[["FeH"]].to_numpy(), galaxy(), count=1, min_speed=220)
+    drawn = compute_orbits(smooth, gyr=0)
+    assert drawn["v_lsr"].min() > 220
+    assert stars["FeH"].corr(stars["Lz"]) > 0.6
+    assert stars["FeH"].corr(drawn["Lz"]) == pytest.approx(stars["FeH"].corr(stars["Lz"]), abs=0.1)
+    assert drawn["E"].median() == pytest.approx(stars["E"].median(), rel=0.03)
+    assert (drawn["Lz"] - stars["Lz"]).abs().median() > 100
 
 
 def test_turning_each_star_about_the_axis_changes_no_feature(small):
@@ -122,13 +126,26 @@ def test_each_extension_changes_the_result_and_still_finds_clusters(small, exten
     assert extended.mean() > 0.7 * plain.mean()
 
 
-def test_the_apis_defaults_are_the_configs(small):
-    settings = {
-        key: DEFAULTS["creek"][key] for key in ("recipe", "siamese", "links", "autoencoder")
-    }
-    optics = {key: DEFAULTS["creek"]["optics"][key] for key in ("min_samples", "xi")}
-    configured = run_once(small, optics=optics, **settings)[1]
-    assert configured.nodes.tolist() == run_once(small)[1].nodes.tolist()
+def test_a_star_without_the_first_abundance_is_left_out_and_given_none():
+    stars = mock_stars(1000, seed=3)
+    stars.loc[stars.index[::10], "FeH"] = np.nan
+    sample = sample_of(stars, 220)
+    assert sample.stars["FeH"].notna().all()
+    np.testing.assert_array_equal(sample.abundances(["FeH"])[:, 0], sample.stars["FeH"])
+
+
+@pytest.mark.parametrize(
+    ("options", "remedy"),
+    [
+        ({"recipe": "Published"}, "Did you mean 'published'"),
+        ({"potential": "mcmillan"}, "Did you mean 'McMillan17'"),
+        ({"siamese": {"step": 9}}, "Did you mean 'steps'"),
+        ({"seeds": 0}, "at least 1"),
+    ],
+)
+def test_a_wrong_option_is_refused_before_any_work(options, remedy):
+    with pytest.raises(ConfigError, match=remedy):
+        find_groups(pd.DataFrame(), **options)
 
 
 def test_the_published_recipe_finds_clusters_that_it_has_seen(real_data):
@@ -138,3 +155,8 @@ def test_the_published_recipe_finds_clusters_that_it_has_seen(real_data):
     sample = sample_of(thinned(real_stars(real_data), 40))
     _, hierarchy = run_once(sample, **published | {"optics": {}})
     assert (score_structures(hierarchy, sample.members())["score"] >= 0.5).sum() >= 6
+
+
+def test_the_score_is_the_best_nodes_lesser_share():
+    row = score_structures(NESTED, {"a": np.array([0, 6, 7, 8])}).iloc[0]
+    assert row[["node", "homogeneity", "completeness", "score"]].tolist() == [1, 0.6, 0.75, 0.6]

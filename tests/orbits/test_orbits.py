@@ -12,10 +12,10 @@ from halotrace.errors import ConfigError, DataError
 from halotrace.mock.catalogues import mock_astrometry
 from halotrace.mock.stars import draw_stars
 from halotrace.orbits import compute_orbits
-from halotrace.orbits.compute import SKY, draw_sky
+from halotrace.orbits.compute import draw_sky
 from halotrace.orbits.distances import estimate_distances
 from halotrace.orbits.engines import get_engine
-from halotrace.orbits.frames import solar_frame
+from halotrace.orbits.frames import SKY, solar_frame
 from halotrace.orbits.tabulate import from_galpy, tabulate
 
 FRAME = solar_frame(8.122, 0.0208, [12.9, 245.6, 7.78])
@@ -176,3 +176,10 @@ def test_the_stored_tables_are_galpys(name):
     stored, fresh = tabulate(name), from_galpy(name)
     np.testing.assert_allclose(stored.values, fresh.values, rtol=1e-7, atol=1e-3)
     assert stored.galpy_offset == pytest.approx(fresh.galpy_offset)
+
+
+@pytest.mark.parametrize("option", [{"distance": "gaia"}, {"engine": "Agama"}, {"gyr": -1}])
+def test_a_wrong_option_is_a_config_error(option):
+    star = dict(zip(SKY, [6.02, -72.08, 4.52, 5.25, -2.55, -17.45], strict=True))
+    with pytest.raises(ConfigError, match=str(*option.values())):
+        compute_orbits(pd.DataFrame([star]), **option)

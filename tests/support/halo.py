@@ -31,7 +31,7 @@ def real_stars(real_data, **cuts):
     mapping = {key: OWN_HALO[key] for key in ("id", "columns", "text_columns")}
     flow = CutFlow(read_mapped(real_data / "apogee-halo/stars.csv", **mapping), sample="", start="")
     keep_in_ranges(flow, OWN_HALO["cuts"] | cuts, "cuts")
-    return flow.stars.assign(cluster=without_small(flow.stars["cluster"], 10), stream=None)
+    return flow.stars.assign(stream=None)
 
 
 def mock_stars(field_stars=3600, *, seed, structures=True):
@@ -49,9 +49,9 @@ def mock_stars(field_stars=3600, *, seed, structures=True):
 
 
 def sample_of(stars, min_speed=None):
+    """The sample as the workflow prepares it. Streams of under ten stars are not scored."""
     sample = prepare_sample(stars, ABUNDANCES, galaxy(), min_speed=min_speed)
-    for column in ("cluster", "stream"):
-        sample.stars[column] = without_small(sample.stars[column], 10)
+    sample.stars["stream"] = without_small(sample.stars["stream"], 10)
     return sample
 
 

@@ -1,9 +1,14 @@
 """CREEK through the workflow."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from halotrace.creek import find_groups
+from halotrace.selection.halo import named_by_list
+from halotrace.surveys.members import read_clusters
 from halotrace.tables.parquet import read_metadata
+from tests.support.halo import ABUNDANCES
 from tests.support.workflow import own_halo
 
 SMALL = {"creek": {"seeds": 2, "folds": 0, "null_catalogues": 9}, "orbits": {"shards": 1}}
@@ -50,3 +55,16 @@ def test_a_net_trained_on_one_sample_links_another(small_run, tmp_path):
     recovery = run.table("creek/gaia_eso/recovery")
     assert recovery["held_out"].all()
     assert recovery.groupby("method")["score"].mean().idxmax() == "creek"
+
+
+def test_the_api_finds_the_workflows_groups(small_run):
+    stars = small_run.table("samples/apogee")
+    members = read_clusters(small_run.folder / "results/mock/halo/clusters.zip", min_membership=0.5)
+    stars["cluster"] = named_by_list(stars, members, "cluster")
+    shuffled = stars.sample(frac=1, random_state=0)
+    found = find_groups(shuffled, ABUNDANCES, min_speed=220, null_catalogues=3)
+    expected = small_run.table("creek/apogee/stars")
+    for column in ("source_id", "group"):
+        np.testing.assert_array_equal(found.stars[column], expected[column])
+    p_values = small_run.table("creek/apogee/groups")["p_value"]
+    np.testing.assert_allclose(found.groups["p_value"], p_values)

@@ -54,6 +54,8 @@ class Archives(Section):
 
     @model_validator(mode="after")
     def _require_known_services(self) -> Self:
-        for name in {query.service for query in self.queries.values()} - self.services.keys():
-            raise ValueError(f"there is no service '{name}'. {suggest(name, [*self.services])}")
+        for query in self.queries.values():
+            if query.service not in self.services:
+                hint = suggest(query.service, [*self.services])
+                raise ValueError(f"there is no service '{query.service}'. {hint}")
         return self

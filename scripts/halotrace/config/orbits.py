@@ -29,10 +29,10 @@ class SampleSettings(Section):
 
     @model_validator(mode="after")
     def _require_cut_columns(self) -> Self:
-        for name in self.cuts.keys() - self.columns.keys():
-            raise ValueError(
-                f"there is a cut on '{name}', not a column. {suggest(name, [*self.columns])}"
-            )
+        for name in self.cuts:
+            if name not in self.columns:
+                hint = suggest(name, [*self.columns])
+                raise ValueError(f"there is a cut on '{name}', not a column. {hint}")
         return self
 
 

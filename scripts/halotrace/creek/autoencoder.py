@@ -35,10 +35,12 @@ class Encoder(torch.nn.Module):
         ends, weight = to_undirected(torch.tensor(graph.ends), torch.tensor(graph.weight).float())
         ends, weight = add_self_loops(ends, weight, fill_value=0.5, num_nodes=count)
         if attention:
-            layers = [GATv2Conv(*at, add_self_loops=False, edge_dim=1) for at in pairwise(widths)]
+            layers = [
+                GATv2Conv(*sizes, add_self_loops=False, edge_dim=1) for sizes in pairwise(widths)
+            ]
             self.links = [ends, weight[:, None]]
         else:
-            layers = [GCNConv(*at, normalize=False) for at in pairwise(widths)]
+            layers = [GCNConv(*sizes, normalize=False) for sizes in pairwise(widths)]
             weight = weight / scatter(weight, ends[0])[ends[0]]
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 self.links = [to_torch_csr_tensor(ends, weight, (count, count))]
@@ -78,8 +80,9 @@ def train_autoencoder(
     rng = stream(seed, "creek_centres")
     with seeded_device(seed, "creek_autoencoder") as device:
         inputs = torch.tensor(stars, dtype=torch.float32, device=device)
-        ends, weight = torch.tensor(graph.ends).to(device), torch.tensor(graph.weight).float()
-        widths, weight = [stars.shape[1], *layers], weight.to(device)
+        ends = torch.tensor(graph.ends).to(device)
+        weight = torch.tensor(graph.weight).float().to(device)
+        widths = [stars.shape[1], *layers]
         encoder = Encoder(widths, graph, attention).to(device)
         decoder = dense_layers(widths[::-1]).to(device)
         parameters = [*encoder.parameters(), *decoder.parameters()]
@@ -87,7 +90,9 @@ def train_autoencoder(
         schedule = torch.optim.lr_scheduler.ReduceLROnPlateau(
             optimiser, factor=0.5, patience=SCHEDULER_PATIENCE
         )
-        best, best_epoch, means = np.inf, 0, None
+        best_loss = np.inf
+        best_epoch = 0
+        means = None
         for epoch in range(epochs):
             latent = encoder(inputs)
             loss = (decoder(latent) - inputs).square().mean()
@@ -97,15 +102,18 @@ def train_autoencoder(
             if clustering_loss and epoch >= epochs // 2:
                 scaled = (latent - latent.mean(dim=0)) / latent.std(dim=0)
                 if means is None or epoch % _EPOCHS_PER_KMEANS == 0:
-                    means, best = _kmeans(scaled, centres, rng), np.inf
+                    means = _kmeans(scaled, centres, rng)
+                    # New centres make another loss, which the old best says nothing about.
+                    best_loss = np.inf
                 nearest = torch.cdist(scaled, means).min(dim=1).values
                 loss = loss + clustering_loss * nearest.square().mean()
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
             schedule.step(loss.item())
-            if loss.item() < best:
-                best, best_epoch = loss.item(), epoch
+            if loss.item() < best_loss:
+                best_loss = loss.item()
+                best_epoch = epoch
             elif epoch - best_epoch >= STOPPING_PATIENCE:
                 break
     if not latent.isfinite().all():

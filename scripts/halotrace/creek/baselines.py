@@ -16,7 +16,8 @@ def run_baselines(
     sample: Sample, *, min_samples: int = 7, xi: float = 0.001
 ) -> Iterator[tuple[str, Hierarchy]]:
     """Each baseline's name and groups. ``features`` are those that the Siamese net is given."""
-    chemistry, invariants = sample.abundances(), sample.tracks.along[:, CENTRE]
+    chemistry = sample.abundances()
+    invariants = sample.tracks.along[:, CENTRE]
     spaces = {
         "abundances": chemistry,
         "actions": np.hstack([actions(invariants), chemistry]),
@@ -29,14 +30,19 @@ def run_baselines(
 
 def condensed_tree(points: Floats, min_samples: int) -> Hierarchy:
     """HDBSCAN's candidates: all stars, and both sides of each split that leaves two groups."""
-    # scikit-learn keeps the whole tree, but under no public name.
+    # scikit-learn keeps the whole tree, but under no public name. pyproject.toml therefore sets
+    # an upper bound on its version.
     tree = HDBSCAN(min_samples, metric="manhattan", copy=True).fit(points)._single_linkage_tree_
     count = len(points)
     sizes = np.r_[np.ones(count, dtype=int), tree["cluster_size"]]
-    starts, nodes = np.zeros_like(sizes), [len(sizes) - 1]
+    starts = np.zeros_like(sizes)
+    nodes = [len(sizes) - 1]
+    # From the root down, each split shares its parent's stretch of the order between two children.
     for node, (left, right, *_) in reversed(list(enumerate(tree.tolist(), start=count))):
-        starts[left], starts[right] = starts[node], starts[node] + sizes[left]
-        nodes += [left, right] if min(sizes[left], sizes[right]) >= min_samples else []
+        starts[left] = starts[node]
+        starts[right] = starts[node] + sizes[left]
+        if min(sizes[left], sizes[right]) >= min_samples:
+            nodes += [left, right]
     order = leaves_list(np.array(tree.tolist()))
     spans = np.column_stack([starts, starts + sizes])[nodes]
     return Hierarchy(order, np.full(count, np.nan), spans)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from halotrace.arrays import Floats, Ints
+from halotrace.arrays import Ints
 from halotrace.creek.hierarchy import Hierarchy
 from halotrace.creek.recovery import overlaps
 from halotrace.creek.sample import rows_of_each
@@ -30,18 +30,27 @@ def describe_nodes(hierarchy: Hierarchy) -> pd.DataFrame:
 
 
 def separate_groups(hierarchy: Hierarchy) -> Ints:
-    """The nodes, none overlapping another, with the greatest sum of depth times root size."""
+    """The nodes, none overlapping another, with the highest total score.
+
+    A node scores its depth times the square root of its size. This is weighted interval scheduling.
+    """
     nodes = describe_nodes(hierarchy).sort_values("stop", kind="stable")
-    merit = (nodes["depth"] * np.sqrt(nodes["stars"])).to_numpy()
+    score = (nodes["depth"] * np.sqrt(nodes["stars"])).to_numpy()
+    # The number of nodes that end before each one starts.
     earlier = np.searchsorted(nodes["stop"], nodes["start"], side="right")
+    # The highest total that the first n nodes allow.
     best = np.zeros(len(nodes) + 1)
     for index in range(len(nodes)):
-        best[index + 1] = max(best[index], best[earlier[index]] + merit[index])
-    chosen, index = [], len(nodes) - 1
-    while index >= 0:
-        if taken := best[index + 1] > best[index]:
-            chosen.append(nodes.index[index])
-        index = (earlier[index] if taken else index) - 1
+        best[index + 1] = max(best[index], best[earlier[index]] + score[index])
+
+    chosen = []
+    left = len(nodes)
+    while left > 0:
+        if best[left] > best[left - 1]:
+            chosen.append(nodes.index[left - 1])
+            left = earlier[left - 1]
+        else:
+            left -= 1
     return np.array(chosen, dtype=int)
 
 
@@ -49,7 +58,7 @@ def rank_groups(
     stars: pd.DataFrame,
     names: Sequence[str],
     hierarchies: Sequence[Hierarchy],
-    balls: NeighbourCounts,
+    counts: NeighbourCounts,
 ) -> tuple[pd.DataFrame, Ints]:
     """The groups of the first seed's hierarchy, and each star's ``group``: -1 for none.
 
@@ -57,14 +66,15 @@ def rank_groups(
     """
     hierarchy, *others = hierarchies
     nodes = separate_groups(hierarchy)
-    chance = np.array([balls.chance(hierarchy.members(node)) for node in nodes])
+    chance = np.array([counts.chance(hierarchy.members(node)) for node in nodes])
     ranking = np.lexsort((-describe_nodes(hierarchy)["depth"].to_numpy()[nodes], chance))
-    nodes, chance = nodes[ranking], chance[ranking]
+    nodes = nodes[ranking]
+    chance = chance[ranking]
     members = [hierarchy.members(node) for node in nodes]
     group = np.full(len(stars), -1)
     for rank, rows in enumerate(members, start=1):
         group[rows] = rank
-    p_value = balls.family_wise(chance)
+    p_value = counts.family_wise(chance)
     table = pd.DataFrame(
         {
             "group": np.arange(1, len(nodes) + 1),
@@ -82,9 +92,8 @@ def rank_groups(
     known = rows_of_each(stars, "stream") | rows_of_each(stars, "cluster")
     ids = stars["source_id"].to_numpy()
     table = table.join(_matches(group, known), on="group")
-    return table.assign(
-        members=pd.Series([ids[np.sort(rows)] for rows in members], dtype=object)
-    ), group
+    table["members"] = pd.Series([ids[np.sort(rows)] for rows in members], dtype=object)
+    return table, group
 
 
 def _stability(rows: Ints, others: Sequence[Hierarchy]) -> float:
@@ -92,17 +101,18 @@ def _stability(rows: Ints, others: Sequence[Hierarchy]) -> float:
     best = []
     for other in others:
         shared = overlaps(other, rows)
-        best.append(np.max(shared / (np.diff(other.nodes)[:, 0] + len(rows) - shared)))
+        best.append(np.max(shared / (other.sizes + len(rows) - shared)))
     return float(np.mean(best)) if best else np.nan
 
 
 def _matches(group: Ints, known: Mapping[str, Ints]) -> pd.DataFrame:
-    sizes: Floats = np.bincount(group + 1).astype(float)
-    rows = [
-        (rank, name, shared / sizes[rank + 1], shared / len(stars))
-        for name, stars in known.items()
-        for rank, shared in zip(*np.unique(group[stars], return_counts=True), strict=True)
-    ]
+    """For each group, the known structure that makes up the largest share of it, if any does."""
+    # Stars in no group have -1, so every group is counted one place up.
+    sizes = np.bincount(group + 1)
+    rows = []
+    for name, stars in known.items():
+        for rank, shared in zip(*np.unique(group[stars], return_counts=True), strict=True):
+            rows.append((rank, name, shared / sizes[rank + 1], shared / len(stars)))
     kinds = {"group": "int", "match": "str", "match_homogeneity": "f8", "match_completeness": "f8"}
     table = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
     table = table[table["match_homogeneity"] >= MIN_MATCH].sort_values("match_homogeneity")

@@ -16,6 +16,11 @@ class Hierarchy:
     reachability: Floats
     nodes: Ints
 
+    @property
+    def sizes(self) -> Ints:
+        """The number of stars in each node."""
+        return self.nodes[:, 1] - self.nodes[:, 0]
+
     def members(self, node: int) -> Ints:
         start, stop = self.nodes[node]
         return self.order[start:stop]

@@ -30,41 +30,61 @@ def run_optics(points: Floats, *, min_samples: int = 7, xi: float = 0.001) -> Hi
             min_samples=min_samples,
             xi=xi,
         )
-    return Hierarchy(
-        order, reachability[order], np.add(nodes.reshape(-1, 2), [0, 1], dtype=np.int64)
-    )
+    # scikit-learn gives each node's last star, and a Hierarchy the one after it.
+    spans = np.add(nodes.reshape(-1, 2), [0, 1], dtype=np.int64)
+    return Hierarchy(order, reachability[order], spans)
 
 
 @compiled
 def _order(columns: Floats, core: Floats) -> tuple[Ints, Floats, Ints]:
-    """Points still waiting fill the front of each array, so that the loops vectorise."""
+    """The order of the points, and each one's reachability and predecessor.
+
+    Points still waiting fill the front of each array, so that the loops vectorise.
+    """
     count = columns.shape[1]
-    order, predecessor, final = np.empty(count, np.int64), np.empty(count, np.int64), core.copy()
-    names, source = np.arange(count), np.full(count, -1)
-    reach, distance = np.full(count, np.inf), np.empty(count)
+    order = np.empty(count, np.int64)
+    predecessor = np.empty(count, np.int64)
+    reachability = core.copy()
+    # For each waiting point: its row, its reachability so far, and the point that offered that.
+    rows = np.arange(count)
+    reach = np.full(count, np.inf)
+    offered_by = np.full(count, -1)
+    distance = np.empty(count)
     # Positive floats sort as their bits do, and a minimum of integers vectorises.
     bits = reach.view(np.int64)
-    at = 0
-    for left in range(count - 1, -1, -1):
-        point, here = names[at], columns[:, at].copy()
-        order[count - 1 - left], final[point], predecessor[point] = point, reach[at], source[at]
-        names[at], reach[at], source[at] = names[left], reach[left], source[left]
-        columns[:, at] = columns[:, left]
-        distance[:left] = 0
+    slot = 0
+    for waiting in range(count - 1, -1, -1):
+        point = rows[slot]
+        here = columns[:, slot].copy()
+        order[count - 1 - waiting] = point
+        reachability[point] = reach[slot]
+        predecessor[point] = offered_by[slot]
+
+        # The last waiting point takes over the slot.
+        rows[slot] = rows[waiting]
+        reach[slot] = reach[waiting]
+        offered_by[slot] = offered_by[waiting]
+        columns[:, slot] = columns[:, waiting]
+
+        distance[:waiting] = 0
         for axis in range(len(here)):
-            column, value = columns[axis], here[axis]
-            for index in range(left):
+            column = columns[axis]
+            value = here[axis]
+            for index in range(waiting):
                 distance[index] += abs(column[index] - value)
         floor = core[point]
-        for index in range(left):
+        for index in range(waiting):
             offer = max(np.rint(distance[index] * _TICKS), floor)
-            source[index] = point if offer < reach[index] else source[index]
+            offered_by[index] = point if offer < reach[index] else offered_by[index]
             reach[index] = min(offer, reach[index])
+
+        # Next comes the lowest row among those of least reachability. One integer holds both the
+        # row and its slot, so that this too is a minimum.
         least = bits[0]
-        for index in range(left):
+        for index in range(waiting):
             least = min(least, bits[index])
         first = count * count
-        for index in range(left):
-            first = min(first, names[index] * count + index if bits[index] == least else first)
-        at = first % count
-    return order, final, predecessor
+        for index in range(waiting):
+            first = min(first, rows[index] * count + index if bits[index] == least else first)
+        slot = first % count
+    return order, reachability, predecessor

@@ -11,8 +11,12 @@ from halotrace.creek.sample import rows_of_each
 from halotrace.creek.streams import MIN_STREAM_STARS
 
 _COLUMNS = {
-    **{"name": "str", "stars": "int64", "node": "int64"},
-    **dict.fromkeys(["homogeneity", "completeness", "score"], "float64"),
+    "name": "str",
+    "stars": "int64",
+    "node": "int64",
+    "homogeneity": "float64",
+    "completeness": "float64",
+    "score": "float64",
     "nodes": "int64",
 }
 _RUN = ["kind", "method", "held_out"]
@@ -26,13 +30,15 @@ def overlaps(hierarchy: Hierarchy, rows: Ints) -> Ints:
 
 def score_structures(hierarchy: Hierarchy, members: Mapping[str, Ints]) -> pd.DataFrame:
     """Each structure's best node. The ``score`` is the lesser of homogeneity and completeness."""
-    sizes, rows = np.diff(hierarchy.nodes)[:, 0], []
+    sizes = hierarchy.sizes
+    rows = []
     for name, stars in members.items():
         shared = overlaps(hierarchy, stars)
         score = shared / np.maximum(sizes, len(stars))
         node = int(score.argmax())
-        shares = shared[node] / sizes[node], shared[node] / len(stars)
-        rows.append((name, len(stars), node, *shares, score[node], len(sizes)))
+        homogeneity = shared[node] / sizes[node]
+        completeness = shared[node] / len(stars)
+        rows.append((name, len(stars), node, homogeneity, completeness, score[node], len(sizes)))
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
@@ -49,21 +55,28 @@ def score_methods(
     ``trained`` says that a seed's first run learnt from these clusters. No run learns from streams.
     """
     clusters = rows_of_each(stars, "cluster")
-    streams = {k: v for k, v in rows_of_each(stars, "stream").items() if len(v) >= MIN_STREAM_STARS}
+    streams = {
+        name: rows
+        for name, rows in rows_of_each(stars, "stream").items()
+        if len(rows) >= MIN_STREAM_STARS
+    }
     tables = []
 
     def add(name: str, seed: int, held_out: bool, kind: str, scores: pd.DataFrame) -> None:
         tables.append(scores.assign(method=name, held_out=held_out, kind=kind, seed=seed))
 
-    for seed, ((whole, _), *folds) in enumerate(seeds):
+    for seed, runs in enumerate(seeds):
+        whole, _ = runs[0]
         add(method, seed, not trained, "cluster", score_structures(whole, clusters))
         add(method, seed, True, "stream", score_structures(whole, streams))
-        for hierarchy, unseen in folds:
+        for hierarchy, unseen in runs[1:]:
             own = {name: clusters[name] for name in unseen}
             add(method, seed, True, "cluster", score_structures(hierarchy, own))
-    for name, hierarchy in baselines if clusters or streams else ():
-        add(name, 0, True, "cluster", score_structures(hierarchy, clusters))
-        add(name, 0, True, "stream", score_structures(hierarchy, streams))
+    # Each baseline is run only as it is asked for, which is never if there is nothing to score.
+    if clusters or streams:
+        for name, hierarchy in baselines:
+            add(name, 0, True, "cluster", score_structures(hierarchy, clusters))
+            add(name, 0, True, "stream", score_structures(hierarchy, streams))
     return pd.concat(tables, ignore_index=True)[[*_RUN, "seed", *_COLUMNS]]
 
 
@@ -84,6 +97,5 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
         mean_score=("score", "mean"),
         nodes=("nodes", "mean"),
     )
-    return (
-        totals.groupby(_RUN, sort=False).median().reset_index().sort_values("kind", kind="stable")
-    )
+    medians = totals.groupby(_RUN, sort=False).median().reset_index()
+    return medians.sort_values("kind", kind="stable")

@@ -1,7 +1,8 @@
-"""A sample as CREEK sees it, and the clusters that each of its runs may learn from."""
+"""A halo sample as CREEK sees it: its stars, their abundances, and their orbits' invariants."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -10,17 +11,23 @@ from halotrace.arrays import Floats, Ints
 from halotrace.errors import DataError, suggest
 from halotrace.labels import chemical_labels, describe_label, find_label
 from halotrace.random import stream
+from halotrace.selection.cut_flow import CutFlow
+from halotrace.selection.halo import keep_halo, keep_measured, without_small
+from halotrace.selection.ranges import Ranges, keep_in_ranges
 
 NAMES = ["E", "Lz", "Lperp", "Jr", "Jz"]
+"""The invariants of an orbit, in the order of the last axis of a track."""
 DEVIATES = np.linspace(-2.45, 2.45, 15)
 """The points of a track, in standard deviations of the distance."""
 CENTRE = len(DEVIATES) // 2
 SIBLINGS = 2
+"""The number of simulated siblings of each star."""
 
 LIGHT_ELEMENTS = ("Li", "C", "N", "O", "Na", "Al")
 """These differ among the stars of one globular cluster, or change as a star climbs the branch."""
 MAX_RATIOS = 4
 MIN_MEASURED = 0.9
+"""An abundance is chosen only if this share of the stars have it."""
 USUAL_ERROR_DEX = 0.05
 
 MAX_STARS = 1_000_000
@@ -32,13 +39,46 @@ MIN_CLUSTERS = 2
 class Tracks:
     """The last axes hold ``NAMES``, with NaN for an unbound orbit.
 
-    ``along`` is (stars, ``DEVIATES``, 5). ``twins`` is (stars, ``SIBLINGS``, 5): each star with its
-    velocity changed by a draw of dispersion ``kicks`` (km/s), like a sibling from its birthplace.
+    ``along`` is (stars, ``DEVIATES``, 5): each star at every distance that it could have.
+    ``siblings`` is (stars, ``SIBLINGS``, 5): each star with its velocity changed by a draw of
+    dispersion ``sibling_speeds`` (km/s), like another star from its birthplace.
     """
 
     along: Floats
-    twins: Floats
-    kicks: Floats
+    siblings: Floats
+    sibling_speeds: Floats
+
+
+@dataclass(frozen=True)
+class Sample:
+    """``stars`` has the abundances ``names``, and ``cluster`` where a star's is known."""
+
+    stars: pd.DataFrame
+    names: Sequence[str]
+    tracks: Tracks
+
+    def abundances(self, names: Sequence[str] | None = None) -> Floats:
+        """(stars, names) without gaps, for all the sample's abundances or some of them."""
+        filled = filled_abundances(self.stars, self.names)
+        if names is None:
+            return filled
+        return filled[:, [self.names.index(name) for name in names]]
+
+    def errors(self, names: Sequence[str]) -> Floats:
+        return typical_errors(self.stars, names)
+
+    def members(self) -> dict[str, Ints]:
+        """The rows of each known cluster's stars."""
+        return rows_of_each(self.stars, "cluster")
+
+
+@dataclass(frozen=True)
+class Halo:
+    """The chosen ``stars``, the ``abundances`` to cluster on, and the table of ``cuts``."""
+
+    stars: pd.DataFrame
+    abundances: list[str]
+    cuts: pd.DataFrame
 
 
 def actions(invariants: Floats) -> Floats:
@@ -52,11 +92,43 @@ def orbit_shape(invariants: Floats) -> Floats:
     Roots make a change of velocity move a feature about as far for any orbit.
     """
     energy, lz, lperp, jr, jz = np.moveaxis(invariants, -1, 0)
-    jr, jz = np.maximum(jr, 0), np.maximum(jz, 0)
+    jr = np.maximum(jr, 0)
+    jz = np.maximum(jz, 0)
     total = jr + jz + np.abs(lz) + 1e-6
     scale = np.sqrt(np.hypot(lz, lperp) * total) + 1e-6
     shares = [lz / total, np.sqrt(jr / total), np.sqrt(jz / total)]
     return np.stack([energy, *shares, lz / scale, lperp / scale], axis=-1)
+
+
+def select_halo(
+    stars: pd.DataFrame,
+    abundances: Sequence[str] | None = None,
+    *,
+    sample: str = "halo",
+    cuts: Ranges | None = None,
+    min_speed: float | None = None,
+    max_abundance_error: float | None = 0.3,
+    require_all_abundances: bool = False,
+    min_cluster_stars: int = 10,
+) -> Halo:
+    """The stars that CREEK searches, in the order of their ids, and the abundances that it uses.
+
+    ``stars`` has ``source_id``, orbits, abundances and perhaps ``cluster``. The options are those
+    of the config's ``halo``, for the ``sample`` of that name.
+    """
+    flow = CutFlow(stars.sort_values("source_id"), sample=sample, start="stars in the sample")
+    if cuts:
+        keep_in_ranges(flow, cuts, f"halo.cuts.{sample}")
+    keep_halo(flow, min_speed=min_speed, max_error=max_abundance_error)
+    names = list(abundances or choose_abundances(flow.stars))
+    require_abundances(flow.stars, names)
+    # Gaps in the others are filled in the order of the first, so every star needs that one.
+    keep_measured(flow, names if require_all_abundances else names[:1])
+    require_size(flow.stars)
+
+    cluster = flow.stars.get("cluster", pd.Series(None, flow.stars.index, dtype="str"))
+    chosen = flow.stars.assign(cluster=without_small(cluster, min_cluster_stars))
+    return Halo(chosen, names, flow.table())
 
 
 def choose_abundances(stars: pd.DataFrame) -> list[str]:
@@ -70,7 +142,10 @@ def choose_abundances(stars: pd.DataFrame) -> list[str]:
         and stars[name].notna().mean() >= MIN_MEASURED
     ]
     ratios.sort(key=lambda name: typical_errors(stars, [name])[0])
-    chosen = [*filter(None, [find_label(names, "metallicity")]), *ratios[:MAX_RATIOS]]
+    chosen = ratios[:MAX_RATIOS]
+    metallicity = find_label(names, "metallicity")
+    if metallicity:
+        chosen.insert(0, metallicity)
     if not chosen:
         raise DataError("No abundance is measured and varies. Give the sample FeH, or MgFe.")
     return chosen
@@ -81,13 +156,14 @@ def require_abundances(stars: pd.DataFrame, names: Sequence[str]) -> None:
         if name not in stars:
             hint = suggest(name, chemical_labels(stars))
             raise DataError(f"halo.abundances names '{name}', which the sample lacks. {hint}")
-        if (count := stars[name].nunique()) < 2:
-            fault = "constant" if count else "empty, or flagged or imprecise for every star"
+        distinct = stars[name].nunique()
+        if distinct < 2:
+            fault = "constant" if distinct else "empty, or flagged or imprecise for every star"
             raise DataError(f"The abundance '{name}' is {fault}. Leave it out of halo.abundances.")
 
 
 def filled_abundances(stars: pd.DataFrame, names: Sequence[str]) -> Floats:
-    """(stars, names). A gap takes the value of the star that is next in the first abundance.
+    """(stars, names). A gap takes the value of the star with the next lower first abundance.
 
     Any one value for all gaps would make a false group of the stars that have them.
     """
@@ -100,47 +176,8 @@ def typical_errors(stars: pd.DataFrame, names: Sequence[str]) -> Floats:
     return errors.median().fillna(USUAL_ERROR_DEX).to_numpy(dtype=float)
 
 
-def rank_elements(stars: pd.DataFrame) -> pd.DataFrame:
-    """Equation 19: ``p`` is the mean difference inside a ``cluster`` over that between two."""
-    rows = []
-    for name in chemical_labels(stars):
-        members = stars.dropna(subset=["cluster", name])
-        everyone = _pair_sums(members[name])
-        inside = sum((_pair_sums(own) for _, own in members.groupby("cluster")[name]), np.zeros(2))
-        with np.errstate(invalid="ignore", divide="ignore"):
-            ratio = np.divide(*inside) / np.divide(*(everyone - inside))
-        rows.append((name, float(ratio), int(stars[name].count())))
-    table = pd.DataFrame(rows, columns=["label", "p", "stars"])
-    return table.sort_values("p", ignore_index=True)
-
-
-def _pair_sums(values: "pd.Series[float]") -> Floats:
-    """The sum of absolute differences over all pairs, and the number of pairs."""
-    count = len(values)
-    total = np.sort(values.to_numpy()) @ (2 * np.arange(count) - count + 1)
-    return np.array([total, count * (count - 1) / 2])
-
-
-@dataclass(frozen=True)
-class Sample:
-    """``stars`` has the abundances ``names``, and ``cluster`` where a star's is known."""
-
-    stars: pd.DataFrame
-    names: Sequence[str]
-    tracks: Tracks
-
-    def abundances(self, names: Sequence[str] | None = None) -> Floats:
-        chosen = filled_abundances(self.stars, self.names)
-        return chosen if names is None else chosen[:, [*map(list(self.names).index, names)]]
-
-    def errors(self, names: Sequence[str]) -> Floats:
-        return typical_errors(self.stars, names)
-
-    def members(self) -> dict[str, Ints]:
-        return rows_of_each(self.stars, "cluster")
-
-
 def rows_of_each(stars: pd.DataFrame, column: str) -> dict[str, Ints]:
+    """The row numbers that have each value of a column; none if there is no such column."""
     found = stars.groupby(column).indices if column in stars else {}
     return {str(name): np.asarray(found[name]) for name in sorted(found, key=str)}
 
@@ -169,7 +206,7 @@ def standardised(values: Floats) -> Floats:
 
 def hold_out(clusters: Sequence[str], folds: int, *, seed: int) -> list[list[str]]:
     """The clusters that each run must not see: none for the first, then each fold's."""
-    largest_fold = -(-len(clusters) // folds) if folds else 0
+    largest_fold = ceil(len(clusters) / folds) if folds else 0
     if len(clusters) - largest_fold < MIN_CLUSTERS:
         raise DataError(
             f"Too few known clusters: {len(clusters)} have enough members, and each training "
@@ -177,4 +214,5 @@ def hold_out(clusters: Sequence[str], folds: int, *, seed: int) -> list[list[str
             "creek.folds to 0, or set creek.train_on to another sample or to 'simulated'."
         )
     shuffled = stream(seed, "creek_folds").permutation(clusters).tolist()
-    return [[], *(shuffled[fold::folds] for fold in range(min(folds, len(clusters))))]
+    held_out = [shuffled[fold::folds] for fold in range(min(folds, len(clusters)))]
+    return [[], *held_out]

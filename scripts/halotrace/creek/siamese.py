@@ -9,14 +9,15 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from halotrace.arrays import Floats, Ints
-from halotrace.creek.sample import CENTRE, DEVIATES, SIBLINGS, Sample, features, orbit_shape
+from halotrace.creek.sample import CENTRE, DEVIATES, SIBLINGS, Sample, Tracks, features, orbit_shape
 from halotrace.creek.torch_setup import dense_layers, seeded_device
 from halotrace.parallel import blocks
 from halotrace.random import stream
 
 KNOWN_PAIRS = 4000
-TWIN_PAIRS = 12_000
+SIMULATED_PAIRS = 12_000
 _CLUSTER_KMS = 8.0
+"""The velocity dispersion of a typical known cluster."""
 _SAME_ORBIT = 1 / 8
 """Roughly how far two members' orbit features differ, in units of the sample's spread."""
 
@@ -44,38 +45,63 @@ def draw_pairs(
     recipe: str,
     rng: np.random.Generator,
 ) -> Pairs:
-    """Members of the ``clusters``, each of which counts equally, and stars with their twins.
+    """Members of the ``clusters``, each of which counts equally, and simulated siblings.
 
-    Twins cover every orbit in the sample, so that the net does not merely learn where the known
-    clusters are. Their abundances differ as those of members do or, without clusters, by their
-    errors. The published recipe uses twins only if there are no clusters.
+    Simulated siblings cover every orbit in the sample, so that the net does not merely learn where
+    the known clusters are. Their abundances differ as those of members do or, without clusters, by
+    their errors. The published recipe uses them only if there are no clusters.
     """
-    along, chemistry = sample.tracks.along, sample.abundances(names)
+    chemistry = sample.abundances(names)
     parts = []
     if clusters:
         origin = rng.integers(len(clusters), size=KNOWN_PAIRS)
         one, other = np.array([rng.choice(clusters[k], 2, replace=False) for k in origin]).T
-        at = (CENTRE, CENTRE) if recipe == "published" else _closest(along, one, other)
-        ends = (along[one, at[0]], chemistry[one]), (along[other, at[1]], chemistry[other])
-        parts.append((*(features(*end, recipe) for end in ends), origin))
-        offsets = rng.choice(chemistry[other] - chemistry[one], TWIN_PAIRS)
+        parts.append(_member_pairs(sample.tracks, chemistry, one, other, origin, recipe))
+        offsets = rng.choice(chemistry[other] - chemistry[one], SIMULATED_PAIRS)
     else:
-        offsets = np.sqrt(2) * sample.errors(names) * rng.standard_normal((TWIN_PAIRS, len(names)))
+        deviates = rng.standard_normal((SIMULATED_PAIRS, len(names)))
+        offsets = np.sqrt(2) * sample.errors(names) * deviates
     if recipe != "published" or not clusters:
-        star, twin = rng.integers([[len(along)], [SIBLINGS]], size=(2, TWIN_PAIRS))
-        # A heavier birthplace has faster stars, and more varied ones.
-        offsets *= np.maximum(sample.tracks.kicks[star, twin] / _CLUSTER_KMS, 1)[:, None]
-        sibling = features(sample.tracks.twins[star, twin], chemistry[star] + offsets, recipe)
-        parts.append((features(along[star, CENTRE], chemistry[star], recipe), sibling, -1 - star))
-    first, second, origin = (np.concatenate(column) for column in zip(*parts, strict=True))
+        parts.append(_simulated_pairs(sample.tracks, chemistry, offsets, recipe, rng))
+
+    first = np.concatenate([part.first for part in parts])
+    second = np.concatenate([part.second for part in parts])
+    origin = np.concatenate([part.origin for part in parts])
+    # A simulated sibling may be unbound, and then has no features.
     usable = rng.permutation(np.flatnonzero(np.isfinite(first + second).all(axis=1)))
     return Pairs(first[usable], second[usable], origin[usable])
+
+
+def _member_pairs(
+    tracks: Tracks, chemistry: Floats, one: Ints, other: Ints, origin: Ints, recipe: str
+) -> Pairs:
+    """``one`` and ``other`` are the rows of two members of the cluster ``origin``."""
+    along = tracks.along
+    points = (CENTRE, CENTRE) if recipe == "published" else _closest(along, one, other)
+    first = features(along[one, points[0]], chemistry[one], recipe)
+    second = features(along[other, points[1]], chemistry[other], recipe)
+    return Pairs(first, second, origin)
+
+
+def _simulated_pairs(
+    tracks: Tracks, chemistry: Floats, offsets: Floats, recipe: str, rng: np.random.Generator
+) -> Pairs:
+    """Random stars, each with a sibling whose abundances differ by a row of ``offsets``."""
+    star, sibling = rng.integers([[len(chemistry)], [SIBLINGS]], size=(2, len(offsets)))
+    # A heavier birthplace has faster stars, and more varied ones.
+    variety = np.maximum(tracks.sibling_speeds[star, sibling] / _CLUSTER_KMS, 1)
+    their_chemistry = chemistry[star] + offsets * variety[:, None]
+    first = features(tracks.along[star, CENTRE], chemistry[star], recipe)
+    second = features(tracks.siblings[star, sibling], their_chemistry, recipe)
+    # Negative origins keep these birthplaces apart from the known clusters.
+    return Pairs(first, second, -1 - star)
 
 
 def _closest(along: Floats, one: Ints, other: Ints) -> tuple[Ints, Ints]:
     """The likeliest points on two members' tracks, given that they share an orbit."""
     unit = _SAME_ORBIT * orbit_shape(along[:, CENTRE]).std(axis=0)
-    first, second = orbit_shape(along[one]) / unit, orbit_shape(along[other]) / unit
+    first = orbit_shape(along[one]) / unit
+    second = orbit_shape(along[other]) / unit
     cost = np.linalg.norm(first[:, :, None] - second[:, None], axis=-1)
     cost += np.add.outer(DEVIATES**2, DEVIATES**2) / 2
     return np.divmod(np.nanargmin(cost.reshape(len(one), -1), axis=1), len(DEVIATES))
@@ -124,9 +150,12 @@ def train_siamese(
     stars = features(sample.tracks.along[:, CENTRE], sample.abundances(names), recipe)
     split = int(TRAINING_SHARE * len(pairs.origin))
     with seeded_device(seed, "creek_siamese") as device:
-        first, second, origin = (torch.tensor(a, device=device) for a in vars(pairs).values())
+        first = torch.tensor(pairs.first, device=device)
+        second = torch.tensor(pairs.second, device=device)
+        origin = torch.tensor(pairs.origin, device=device)
         branch = Branch(stars.shape[1], layers, recipe)
-        branch.centre, branch.spread = torch.tensor(stars.mean(0)), torch.tensor(stars.std(0))
+        branch.centre = torch.tensor(stars.mean(axis=0))
+        branch.spread = torch.tensor(stars.std(axis=0))
         branch.to(device)
         reach = torch.nn.Parameter(torch.tensor(3.0, device=device))
         groups: list[dict[str, Any]] = [
@@ -155,10 +184,15 @@ def embed(net: Net, sample: Sample, along: Floats | None = None) -> Floats:
 
     The published net sees the central point only.
     """
-    recipe, abundances = str(net["recipe"]), sample.abundances(list(net["names"]))
+    recipe = str(net["recipe"])
+    abundances = sample.abundances(list(net["names"]))
     along = sample.tracks.along if along is None else along
     stars = features(along[:, [CENTRE]] if recipe == "published" else along, abundances, recipe)
-    state = {name[6:]: torch.tensor(net[name]) for name in net if name.startswith("state.")}
+    state = {
+        name.removeprefix("state."): torch.tensor(values)
+        for name, values in net.items()
+        if name.startswith("state.")
+    }
     with seeded_device(0, "creek_embed") as device, torch.no_grad():
         branch = Branch(stars.shape[-1], list(net["layers"]), recipe)
         branch.load_state_dict(state)
@@ -196,3 +230,9 @@ def _loss(
     relatives = (origin[:, None] == origin).fill_diagonal_(False)
     closeness = -torch.cdist(first, second).masked_fill(relatives, torch.inf)
     return loss + cross_entropy(closeness, torch.arange(len(first), device=first.device))
+
+
+def validation_accuracy(net: Net) -> float:
+    """The share of the pairs kept out of training that lie on the right side of ``reach``."""
+    right = np.concatenate([net["same"] < net["reach"], net["different"] > net["reach"]])
+    return float(right.mean())

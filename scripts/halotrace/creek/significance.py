@@ -1,10 +1,10 @@
 """Overdensities against the smooth halo, with a bound on the chance of any false one.
 
-The tests are fixed before any group is known: around each star, the balls that reach its
+The tests are fixed before any group is known: around each star, the neighbourhoods that reach its
 ``NEIGHBOURS``-th nearest neighbours. If the sample were one more smooth catalogue, each star in a
-ball would be from it with a known chance, which makes each test binomial. A group takes the best
-test that its own members pass, times the number of tests (Bonferroni), and so its p-value holds
-however the group was found.
+neighbourhood would be from it with a known chance, which makes each test binomial. A group takes
+the best test that its own members pass, times the number of tests (Bonferroni), and so its p-value
+holds however the group was found.
 """
 
 from dataclasses import dataclass
@@ -21,22 +21,25 @@ TOLERANCE = 2.0
 
 @dataclass(frozen=True)
 class NeighbourCounts:
-    """``neighbours`` lists each star's, nearest first, and -1 for none. ``smooth`` counts the
-    stars of all smooth ``catalogues`` in each of its balls."""
+    """The real and the smooth stars around each star.
+
+    ``neighbours`` lists each star's real ones, nearest first, and -1 for none. ``smooth`` counts
+    the stars of all smooth ``catalogues`` in each of its neighbourhoods.
+    """
 
     neighbours: Ints
     smooth: Floats
     catalogues: float
 
     def chance(self, members: Ints) -> float:
-        """The least chance, over the members' balls, of finding as many members in it."""
-        inside = np.isin(self.neighbours[members], members).cumsum(axis=1)[:, NEIGHBOURS - 1]
-        return float(self._tail(inside, self.smooth[members]).min())
+        """The least chance, over the members' neighbourhoods, of finding as many members in it."""
+        is_member = np.isin(self.neighbours[members], members)
+        inside = is_member.cumsum(axis=1)[:, NEIGHBOURS - 1]
+        smooth = self.smooth[members]
+        share = TOLERANCE / (TOLERANCE + self.catalogues)
+        # The binomial chance of `inside` or more among NEIGHBOURS + smooth stars.
+        tail = betainc(np.maximum(inside, 1), NEIGHBOURS - inside + smooth + 1, share)
+        return float(np.where((inside > 0) & np.isfinite(smooth), tail, 1).min())
 
     def family_wise(self, chance: Floats) -> Floats:
         return np.minimum(chance * self.smooth.size, 1)
-
-    def _tail(self, inside: Ints, smooth: Floats) -> Floats:
-        share = TOLERANCE / (TOLERANCE + self.catalogues)
-        tail = betainc(np.maximum(inside, 1), NEIGHBOURS - inside + smooth + 1, share)
-        return np.where((inside > 0) & np.isfinite(smooth), tail, 1)

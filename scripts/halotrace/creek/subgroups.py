@@ -1,4 +1,4 @@
-"""Comparing two nodes of the hierarchy, as the thesis does with the two parts of GES."""
+"""Comparing two nodes of the hierarchy, as the thesis does with the two parts of GSE."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,8 @@ from halotrace.creek.sample import rows_of_each
 from halotrace.errors import ConfigError
 from halotrace.labels import chemical_labels, find_label
 
+GSE_STREAM = "GES"
+"""What Horta et al. (2023) and the thesis call GSE."""
 BIN_DEX = 0.2
 MIN_PER_BIN = 3
 _COMPARED = ["quantity", "stars_first", "stars_second", "median_first", "median_second"]
@@ -23,18 +25,19 @@ def find_pair(
 ) -> tuple[int, int] | None:
     """Two nodes as given, or the two separate nodes that best share out a named structure.
 
-    By default that is GES, or else the largest stream, or else the whole sample.
+    By default that is GSE, or else the largest stream, or else the whole sample.
     """
-    known = rows_of_each(stars, "stream")
-    if wanted is None and known:
-        wanted = max(known, key=lambda name: (name == "GES", len(known[name])))
+    streams = rows_of_each(stars, "stream")
+    if wanted is None and streams:
+        wanted = max(streams, key=lambda name: (name == GSE_STREAM, len(streams[name])))
     if wanted is None:
         return _two_parts(hierarchy, hierarchy.order)
     if not isinstance(wanted, str):
         if max(wanted) >= len(hierarchy.nodes):
             raise ConfigError(f"creek.compare: choose nodes below {len(hierarchy.nodes)}.")
         return wanted[0], wanted[1]
-    if wanted not in (known := known | rows_of_each(stars, "cluster")):
+    known = streams | rows_of_each(stars, "cluster")
+    if wanted not in known:
         raise ConfigError(f"creek.compare: '{wanted}' is not one of {', '.join(known)}.")
     return _two_parts(hierarchy, known[wanted])
 
@@ -58,19 +61,18 @@ def compare_stars(first: pd.DataFrame, second: pd.DataFrame, used: Sequence[str]
     The groups were drawn on their orbits and on the abundances ``used``, so those differ partly by
     construction, and are marked ``used_in_clustering``.
     """
-    # [M/H] is as good as used if [Fe/H] is.
-    alike = [
-        n
-        for n in first.columns
-        if find_label(used, "metallicity") and find_label([n], "metallicity")
-    ]
+    clustered_on = {"E", "Lz", *used}
+    if find_label(used, "metallicity"):
+        # [M/H] is as good as used if [Fe/H] is.
+        clustered_on.update(name for name in first.columns if find_label([name], "metallicity"))
     rows = []
     for name in ["E", "Lz", *chemical_labels(first)]:
-        one, other = first[name].dropna(), second[name].dropna()
+        one = first[name].dropna()
+        other = second[name].dropna()
         if min(len(one), len(other)) >= MIN_PER_BIN:
             test = ks_2samp(one, other)
-            row = name, len(one), len(other), one.median(), other.median()
-            rows.append((*row, test.statistic, test.pvalue, name in ("E", "Lz", *used, *alike)))
+            summary = name, len(one), len(other), one.median(), other.median()
+            rows.append((*summary, test.statistic, test.pvalue, name in clustered_on))
     return pd.DataFrame(rows, columns=[*_COMPARED, "ks", "p_value", "used_in_clustering"])
 
 

@@ -1,4 +1,4 @@
-"""Where the nets run, and how they are made to repeat."""
+"""Where the nets run, how they are made to repeat, and the layers that both have."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,5 +24,7 @@ def seeded_device(seed: int, step: str) -> Iterator[torch.device]:
 
 def dense_layers(widths: list[int]) -> torch.nn.Sequential:
     """Linear layers from ``widths[0]`` inputs, with a ReLU between each two."""
-    layers = (torch.nn.Linear(*pair) for pair in pairwise(widths))
-    return torch.nn.Sequential(*[part for at in layers for part in (at, torch.nn.ReLU())][:-1])
+    layers: list[torch.nn.Module] = []
+    for inputs, outputs in pairwise(widths):
+        layers += [torch.nn.Linear(inputs, outputs), torch.nn.ReLU()]
+    return torch.nn.Sequential(*layers[:-1])

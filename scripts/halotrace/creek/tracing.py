@@ -1,4 +1,4 @@
-"""Computing the invariants along each star's track, and those of its twins."""
+"""Computing the invariants along each star's track, and those of its simulated siblings."""
 
 import numpy as np
 import pandas as pd
@@ -11,20 +11,22 @@ from halotrace.orbits.galaxy import Galaxy
 from halotrace.parallel import blocks
 from halotrace.random import stream
 
-KICK_KMS = (4.0, 20.0)
+SIBLING_SPEEDS_KMS = (4.0, 20.0)
 """From the velocity dispersion of a small cluster to that of a dwarf galaxy."""
 _ORBITS_PER_BATCH = 100_000
 
 
 def trace_stars(stars: pd.DataFrame, galaxy: Galaxy, *, seed: int) -> Tracks:
     """``stars`` has ``SKY``, ``distance_lo`` and ``distance_hi``."""
+    # The step's name decides the random numbers, so it stays as it was released.
     rng = stream(seed, "creek_twins")
-    kicks = np.exp(rng.uniform(np.log(KICK_KMS[0]), np.log(KICK_KMS[1]), (len(stars), SIBLINGS)))
+    slowest, fastest = SIBLING_SPEEDS_KMS
+    speeds = np.exp(rng.uniform(np.log(slowest), np.log(fastest), (len(stars), SIBLINGS)))
     states = to_galactocentric(stars[SKY].to_numpy(dtype=float), galaxy.frame)
     kicked = np.repeat(states[:, None], SIBLINGS, axis=1)
-    kicked[..., 3:] += kicks[..., None] * rng.standard_normal((*kicks.shape, 3))
-    twins = _invariants(to_sky(kicked.reshape(-1, 6), galaxy.frame), galaxy)
-    return Tracks(along_distance(stars, galaxy), twins.reshape(len(stars), SIBLINGS, -1), kicks)
+    kicked[..., 3:] += speeds[..., None] * rng.standard_normal((*speeds.shape, 3))
+    siblings = _invariants(to_sky(kicked.reshape(-1, 6), galaxy.frame), galaxy)
+    return Tracks(along_distance(stars, galaxy), siblings.reshape(len(stars), SIBLINGS, -1), speeds)
 
 
 def along_distance(stars: pd.DataFrame, galaxy: Galaxy) -> Floats:

@@ -61,7 +61,8 @@ def reachability_plots(stars: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(12, 10))
     margins = {"left": 0.07, "right": 0.8, "bottom": 0.05, "top": 0.96, "hspace": 0.08}
     *coloured, spread = figure.subplots(4, sharex=True, gridspec_kw=margins)
-    x, y = stars["order"], stars["reachability"].clip(lower=stars["reachability"].median() / 30)
+    x = stars["order"]
+    y = stars["reachability"].clip(lower=stars["reachability"].median() / 30)
     for axes, column in zip(coloured, ("significant group", "cluster", "stream"), strict=True):
         draw_categories(axes, x, y, stars[column], beside=True)
         axes.set(yscale="log", ylabel="Reachability")
@@ -143,14 +144,18 @@ def halo_abundances(
 ) -> Figure:
     """Each ratio against the metallicity, by cluster or stream, with the line that parts Mg."""
     figure, every = panels(max(len(names), 1) + 1)
-    labels, limits = stars["cluster"].fillna(stars["stream"]), span(stars[against].to_numpy())
+    labels = stars["cluster"].fillna(stars["stream"])
+    limits = span(stars[against].to_numpy())
     for axes, name in zip(every, names, strict=False):
         draw_categories(axes, stars[against], stars[name], labels)
         axes.set(xlabel=axis_title(against), ylabel=axis_title(name), xlim=limits)
         axes.set_ylim(span(stars[name].to_numpy(), tail=0.3))
         if describe_label(name).element == "Mg":
             axes.plot(limits, np.polyval(mg_line, limits), "k--", lw=1)
-    if (entries := every[0].get_legend_handles_labels())[0]:
-        every[-1].legend(*entries, ncols=2, fontsize=7, markerscale=2, frameon=False, loc="center")
+    handles, titles = every[0].get_legend_handles_labels()
+    if handles:
+        every[-1].legend(
+            handles, titles, ncols=2, fontsize=7, markerscale=2, frameon=False, loc="center"
+        )
     every[-1].set_axis_off()
     return figure

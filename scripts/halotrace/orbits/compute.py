@@ -1,16 +1,16 @@
 """A table of stars in, and their orbits, flags and Monte Carlo errors out."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from astropy.coordinates import Galactocentric
 
 from halotrace.arrays import Floats
-from halotrace.errors import DataError, require_none_or_several
-from halotrace.orbits.distances import GAIA_ZERO_POINT_MAS, estimate_distances
-from halotrace.orbits.frames import SKY
+from halotrace.errors import ConfigError, DataError, require_none_or_several
+from halotrace.orbits.distances import GAIA_ZERO_POINT_MAS, DistanceSource, estimate_distances
+from halotrace.orbits.engines import EngineName
+from halotrace.orbits.frames import SKY, PotentialName
 from halotrace.orbits.galaxy import UNITS as ORBIT_UNITS
 from halotrace.orbits.galaxy import Galaxy, galaxy_model
 from halotrace.parallel import blocks
@@ -27,28 +27,68 @@ UNITS = {
 
 def compute_orbits(
     stars: pd.DataFrame,
-    potential: str = "McMillan17",
+    potential: PotentialName = "McMillan17",
     *,
     frame: Galactocentric | None = None,
-    engine: str = "galpy",
+    engine: EngineName = "galpy",
     gyr: float = 10.0,
-    **options: Any,
+    distance: DistanceSource = "auto",
+    parallax_zero_point: float = GAIA_ZERO_POINT_MAS,
+    max_ruwe: float = 1.4,
+    max_distance_error: float = 0.2,
+    realisations: int = 0,
+    seed: int = 0,
 ) -> pd.DataFrame:
-    """Positions, velocities, integrals of motion and orbits in kpc and km/s, one row per star.
+    """Positions, velocities, integrals of motion and orbits, in kpc and km/s.
 
-    ``stars`` has ``ra``, ``dec`` (deg), ``pmra``, ``pmdec`` (mas/yr), ``radial_velocity``
-    (km/s), and ``distance`` (kpc), Bailer-Jones distances or ``parallax``. ``potential`` is
-    ``McMillan17`` or ``MWPotential2014``, and ``frame`` replaces its solar frame. With ``gyr``
-    zero nothing is integrated.
+    Parameters
+    ----------
+    stars
+        ``ra`` and ``dec`` (deg), ``pmra`` and ``pmdec`` (mas/yr), ``radial_velocity`` (km/s), and
+        one of ``distance`` (kpc), Bailer-Jones distances (pc) and ``parallax`` (mas).
+    potential
+        ``McMillan17`` or ``MWPotential2014``.
+    frame
+        The solar frame, in place of the potential's own.
+    engine
+        ``galpy`` for galpy's actions and our own integrator, or ``agama`` for both from agama.
+    gyr
+        How long each orbit is followed. With 0 nothing is integrated, and ``peri``, ``apo``,
+        ``ecc`` and ``zmax`` are NaN.
+    distance
+        ``column``, ``bailer-jones``, ``geometric`` or ``parallax``. ``auto`` takes the first of
+        these that ``stars`` has.
+    parallax_zero_point
+        Subtracted from parallaxes (mas) before they are inverted.
+    max_ruwe
+        ``flag_ruwe`` is set above this.
+    max_distance_error
+        ``flag_distance`` is set above this fractional error.
+    realisations
+        Monte Carlo draws per star, which give ``e_<column>``: 0, or at least 2. They need
+        ``pmra_error``, ``pmdec_error``, ``radial_velocity_error`` and the distance's error.
+    seed
+        With each star's ``source_id``, it decides the draws.
 
-    Prograde Lz is positive, and E vanishes at infinity. What cannot be computed is NaN, and
-    ``flag_orbit`` says why: 1 for missing input, 2 for an unbound star, 4 for an unresolved orbit.
-
-    ``options`` are ``seed`` and the config's ``distance``, ``parallax_zero_point``, ``max_ruwe``,
-    ``max_distance_error`` and ``realisations``. Realisations give ``e_<column>``, and need
-    ``pmra_error``, ``pmdec_error``, ``radial_velocity_error`` and the distance's error.
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each star, with its index. Prograde Lz is positive, and E vanishes at infinity.
+        What cannot be computed is NaN, and ``flag_orbit`` says why: 1 for missing input, 2 for an
+        unbound star, 4 for an unresolved orbit.
     """
-    return orbits_of(stars, galaxy_model(potential, frame, engine, gyr), **options)
+    if not 0 <= gyr < np.inf:
+        raise ConfigError(f"gyr is {gyr}. Give 0, or the number of Gyr to follow each orbit for.")
+    return orbits_of(
+        stars,
+        galaxy_model(potential, frame, engine, gyr),
+        distance=distance,
+        parallax_zero_point=parallax_zero_point,
+        max_ruwe=max_ruwe,
+        max_distance_error=max_distance_error,
+        realisations=realisations,
+        seed=seed,
+    )
 
 
 def orbits_of(
@@ -64,13 +104,17 @@ def orbits_of(
 ) -> pd.DataFrame:
     """One row per star, with its index. ``halotrace.orbits.compute_orbits`` has the details."""
     require_none_or_several(realisations)
-    index, stars = stars.index, stars.reset_index(drop=True)
+    index = stars.index
+    stars = stars.reset_index(drop=True)
     distances = estimate_distances(stars, source=distance, zero_point=parallax_zero_point)
     stars = stars.assign(**distances)
-    if missing := [name for name in SKY + _ERRORS * bool(realisations) if name not in stars]:
+    needed = SKY + _ERRORS if realisations else SKY
+    missing = [name for name in needed if name not in stars]
+    if missing:
         raise DataError(f"Orbits need the columns {', '.join(missing)}. Add them to the table.")
-    spread = (distances["distance_hi"] - distances["distance_lo"]) / 2 / distances["distance"]
+
     orbits = galaxy.describe(_values(stars, SKY))
+    spread = (distances["distance_hi"] - distances["distance_lo"]) / 2 / distances["distance"]
     flags = pd.DataFrame(
         {
             "flag_distance": distances["distance"].isna() | (spread > max_distance_error),
@@ -79,34 +123,42 @@ def orbits_of(
     )
     parts = [stars.filter(["source_id"]), distances, orbits, flags.astype(np.int8)]
     if realisations:
-        names = list(orbits.columns.drop("flag_orbit"))
-        errors = np.empty((len(stars), len(names)))
-        for rows in blocks(len(stars), ORBITS_PER_BATCH // realisations):
-            draws = galaxy.describe(draw_sky(stars[rows], realisations, seed).reshape(-1, 6))
-            errors[rows] = _half_width(
-                draws[names].to_numpy().reshape(-1, realisations, len(names))
-            )
-        errors[orbits[names].isna()] = np.nan
-        parts.append(pd.DataFrame(errors, columns=[f"e_{name}" for name in names]))
+        values = orbits.drop(columns="flag_orbit")
+        parts.append(_monte_carlo_errors(stars, values, galaxy, realisations, seed))
     return pd.concat(parts, axis=1).set_axis(index)
+
+
+def _monte_carlo_errors(
+    stars: pd.DataFrame, values: pd.DataFrame, galaxy: Galaxy, realisations: int, seed: int
+) -> pd.DataFrame:
+    """``e_<column>`` for each column of ``values``; NaN where the value itself is."""
+    names = list(values.columns)
+    errors = np.empty(values.shape)
+    for rows in blocks(len(stars), ORBITS_PER_BATCH // realisations):
+        sky = draw_sky(stars[rows], realisations, seed)
+        draws = galaxy.describe(sky.reshape(-1, 6))[names].to_numpy()
+        errors[rows] = _half_width(draws.reshape(-1, realisations, len(names)))
+    errors[values.isna()] = np.nan
+    return pd.DataFrame(errors, columns=[f"e_{name}" for name in names])
 
 
 def draw_sky(stars: pd.DataFrame, count: int, seed: int) -> Floats:
     """(stars, count, 6) draws of ``SKY``, which depend on the seed and each ``source_id``."""
     ids = stars.get("source_id", stars.index)
-    far, along, across, speed = np.stack(
-        [stream(seed, "orbit_errors", star).standard_normal((4, count)) for star in ids], axis=1
-    )
-    columns = [*SKY, *_ERRORS, "pmra_pmdec_corr"]
-    ra, dec, _, pmra, pmdec, velocity, *errors, tie = _values(stars, columns).T[..., None]
-    tie = np.nan_to_num(tie)
+    deviates = [stream(seed, "orbit_errors", star).standard_normal((4, count)) for star in ids]
+    in_distance, in_pmra, independent, in_velocity = np.stack(deviates, axis=1)
+
+    ra, dec, _, pmra, pmdec, velocity = _values(stars, SKY).T[..., None]
+    pmra_error, pmdec_error, velocity_error = _values(stars, _ERRORS).T[..., None]
+    correlation = np.nan_to_num(_values(stars, ["pmra_pmdec_corr"]))
+    in_pmdec = correlation * in_pmra + np.sqrt(1 - correlation**2) * independent
     draws = np.broadcast_arrays(
         ra,
         dec,
-        distances_at(stars, far),
-        pmra + errors[0] * along,
-        pmdec + errors[1] * (tie * along + np.sqrt(1 - tie**2) * across),
-        velocity + errors[2] * speed,
+        distances_at(stars, in_distance),
+        pmra + pmra_error * in_pmra,
+        pmdec + pmdec_error * in_pmdec,
+        velocity + velocity_error * in_velocity,
     )
     return np.stack(draws, axis=-1)
 

@@ -1,10 +1,13 @@
 """Distances, from a column, from Bailer-Jones percentiles or from parallaxes."""
 
+from typing import Literal, get_args
+
 import numpy as np
 import pandas as pd
 
-from halotrace.errors import DataError
+from halotrace.errors import DataError, require_choice
 
+DistanceSource = Literal["auto", "column", "bailer-jones", "geometric", "parallax"]
 GAIA_ZERO_POINT_MAS = -0.017
 _COLUMNS = {
     "column": ("distance",),
@@ -12,6 +15,7 @@ _COLUMNS = {
     "geometric": ("r_med_geo",),
     "parallax": ("parallax",),
 }
+"""Each source needs one of its columns. ``auto`` tries the sources in this order."""
 
 
 def estimate_distances(
@@ -22,35 +26,51 @@ def estimate_distances(
     ``auto`` takes the first source that has a column. ``bailer-jones`` prefers photogeometric
     distances, star by star. ``zero_point`` (mas) is subtracted from parallaxes.
     """
-    options = list(_COLUMNS) if source == "auto" else [source]
-    usable = [option for option in options if any(name in stars for name in _COLUMNS[option])]
+    require_choice("source of distances", source, get_args(DistanceSource))
+    allowed = list(_COLUMNS) if source == "auto" else [source]
+    usable = [option for option in allowed if any(name in stars for name in _COLUMNS[option])]
     if not usable:
-        names = sorted({name for option in options for name in _COLUMNS[option]})
+        names = sorted({name for option in allowed for name in _COLUMNS[option]})
         raise DataError(f"Orbits need a distance. Add one of the columns {', '.join(names)}.")
-
-    def column(name: str) -> "pd.Series[float]":
-        return stars[name].astype(float) if name in stars else pd.Series(np.nan, stars.index)
-
-    def table(*values: "pd.Series[float]") -> pd.DataFrame:
-        found = pd.concat(values, axis=1, keys=["distance", "distance_lo", "distance_hi"])
-        return found.where(np.isfinite(values[0]) & (values[0] > 0), axis=0)
-
     if usable[0] == "column":
-        middle, error = column("distance"), column("distance_error")
-        ratio = np.exp(error / middle)
-        return table(
-            middle,
-            column("distance_lo").fillna(middle / ratio),
-            column("distance_hi").fillna(middle * ratio),
-        )
+        return _from_column(stars)
     if usable[0] == "parallax":
-        parallax, error = column("parallax") - zero_point, column("parallax_error")
-        # A parallax within its error of zero sets no upper limit, so ten times is taken for one.
-        return table(
-            1 / parallax, 1 / (parallax + error), 1 / (parallax - error).clip(parallax / 10)
-        )
-    best, fallback = (
-        table(*(column(name.replace("med", at)) / 1000 for at in ("med", "lo", "hi")))
-        for name in (_COLUMNS[usable[0]][0], "r_med_geo")
-    )
-    return best.where(best["distance"].notna(), fallback, axis=0)
+        return _from_parallax(stars, zero_point)
+    geometric = _from_bailer_jones(stars, "geo")
+    if usable[0] == "geometric":
+        return geometric
+    photogeometric = _from_bailer_jones(stars, "photogeo")
+    return photogeometric.where(photogeometric["distance"].notna(), geometric, axis=0)
+
+
+def _from_column(stars: pd.DataFrame) -> pd.DataFrame:
+    """A symmetric error is taken to be that of the logarithm, so that no limit is negative."""
+    distance = _column(stars, "distance")
+    ratio = np.exp(_column(stars, "distance_error") / distance)
+    low = _column(stars, "distance_lo").fillna(distance / ratio)
+    high = _column(stars, "distance_hi").fillna(distance * ratio)
+    return _table(distance, low, high)
+
+
+def _from_parallax(stars: pd.DataFrame, zero_point: float) -> pd.DataFrame:
+    parallax = _column(stars, "parallax") - zero_point
+    error = _column(stars, "parallax_error")
+    # A parallax within its error of zero sets no upper limit, so ten times is taken for one.
+    least = (parallax - error).clip(lower=parallax / 10)
+    return _table(1 / parallax, 1 / (parallax + error), 1 / least)
+
+
+def _from_bailer_jones(stars: pd.DataFrame, kind: str) -> pd.DataFrame:
+    parsecs = [_column(stars, f"r_{percentile}_{kind}") for percentile in ("med", "lo", "hi")]
+    return _table(*(values / 1000 for values in parsecs))
+
+
+def _column(stars: pd.DataFrame, name: str) -> "pd.Series[float]":
+    return stars[name].astype(float) if name in stars else pd.Series(np.nan, stars.index)
+
+
+def _table(
+    distance: "pd.Series[float]", low: "pd.Series[float]", high: "pd.Series[float]"
+) -> pd.DataFrame:
+    table = pd.DataFrame({"distance": distance, "distance_lo": low, "distance_hi": high})
+    return table.where(np.isfinite(distance) & (distance > 0), axis=0)

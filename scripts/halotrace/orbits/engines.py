@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from galpy.actionAngle import actionAngleStaeckel
@@ -12,18 +12,22 @@ from galpy.potential import interpRZPotential
 from scipy.interpolate import CubicHermiteSpline
 
 from halotrace.arrays import Floats
-from halotrace.errors import ConfigError, suggest
+from halotrace.errors import ConfigError, require_choice
 from halotrace.orbits.integrator import force_table, integrate
 from halotrace.orbits.potential import GYR, MAX_RADIUS_KPC, NODES_KPC, Potential
 from halotrace.parallel import blocks
 
+EngineName = Literal["galpy", "agama"]
+
 # galpy's own units, in which its tolerances are set.
-LENGTH_KPC, SPEED_KMS = 8.0, 220.0
+LENGTH_KPC = 8.0
+SPEED_KMS = 220.0
 FOCAL_LENGTH = 0.4
+"""Of the Staeckel approximation, in galpy's unit of length."""
 _LOWEST_GRID_KPC = 12.0
 
 
-class _Table(GalpyPotential):  # type: ignore[misc]
+class _TabulatedPotential(GalpyPotential):  # type: ignore[misc]
     def __init__(self, potential: Potential) -> None:
         super().__init__()
         self._potential = potential
@@ -34,7 +38,8 @@ class _Table(GalpyPotential):  # type: ignore[misc]
 
 def staeckel_actions(potential: Potential, states: Floats) -> Floats:
     """(orbits, 2): Jr and Jz of bound ``states``, with NaN where galpy finds none."""
-    (x, y, z), (vx, vy, vz) = states[:, :3].T / LENGTH_KPC, states[:, 3:].T / SPEED_KMS
+    x, y, z = states[:, :3].T / LENGTH_KPC
+    vx, vy, vz = states[:, 3:].T / SPEED_KMS
     radius = np.maximum(np.hypot(x, y), 1e-6)
     cylindrical = np.array([radius, (x * vx + y * vy) / radius, (x * vy - y * vx) / radius, z, vz])
     # galpy's grids are even in z, so each star gets the finest that covers its confocal ellipse.
@@ -44,16 +49,17 @@ def staeckel_actions(potential: Potential, states: Floats) -> Floats:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "You are attempting to use the C implementation")
         for level in np.unique(levels):
-            jr, _, jz = _finder(potential, level)(*cylindrical[:, levels == level])
+            jr, _, jz = _action_finder(potential, level)(*cylindrical[:, levels == level])
             actions[levels == level] = np.column_stack([jr, jz])
+    # galpy gives 9999.99 for an action that it cannot find.
     return np.where(np.abs(actions) < 9999, actions * LENGTH_KPC * SPEED_KMS, np.nan)
 
 
 @lru_cache(maxsize=16)
-def _finder(potential: Potential, level: float) -> Any:
+def _action_finder(potential: Potential, level: float) -> Any:
     top = min(1.05 * _LOWEST_GRID_KPC * 4**level, NODES_KPC[-1])
     grid = interpRZPotential(
-        _Table(potential),
+        _TabulatedPotential(potential),
         rgrid=(np.log(1e-5), np.log(NODES_KPC[-1] / LENGTH_KPC), 181),
         zgrid=(0, top / LENGTH_KPC, 401),
         interpPot=True,
@@ -115,7 +121,8 @@ def path_extremes(time: Floats, path: Floats) -> tuple[float, float, float]:
         turns = curve(curve.derivative().roots(extrapolate=False))
         return np.nanmin(np.r_[value, turns]), np.nanmax(np.r_[value, turns])
 
-    x, v = path[:, :3], path[:, 3:]
+    x = path[:, :3]
+    v = path[:, 3:]
     least, greatest = bounds(np.sum(x * x, axis=1), 2 * np.sum(x * v, axis=1))
     return max(least, 0) ** 0.5, greatest**0.5, max(np.abs(bounds(x[:, 2], v[:, 2])))
 
@@ -152,6 +159,5 @@ _ENGINES: dict[str, Callable[[Potential], Engine]] = {"galpy": TableEngine, "aga
 
 @cache
 def get_engine(name: str, potential: Potential) -> Engine:
-    if name not in _ENGINES:
-        raise ConfigError(f"There is no orbit engine '{name}'. {suggest(name, [*_ENGINES])}")
+    require_choice("orbit engine", name, list(_ENGINES))
     return _ENGINES[name](potential)

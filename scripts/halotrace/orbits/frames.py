@@ -6,18 +6,20 @@ That is left-handed, and makes the disc's Lz positive.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import astropy.units as u
 import numpy as np
 from astropy.coordinates import ICRS, CartesianDifferential, CartesianRepresentation, Galactocentric
 
 from halotrace.arrays import Floats
-from halotrace.errors import ConfigError, suggest
+from halotrace.errors import require_choice
 
+PotentialName = Literal["MWPotential2014", "McMillan17"]
 SKY = ["ra", "dec", "distance", "pmra", "pmdec", "radial_velocity"]
 _KMS = u.km / u.s
 _MIRROR = np.array([-1, 1, 1, -1, 1, 1])
+"""astropy has the Sun at negative x."""
 SOLAR_MOTION_KMS = (11.1, 12.24, 7.25)
 
 
@@ -47,8 +49,7 @@ MODELS = {
 
 
 def milky_way(potential: str) -> MilkyWay:
-    if potential not in MODELS:
-        raise ConfigError(f"There is no potential '{potential}'. {suggest(potential, [*MODELS])}")
+    require_choice("potential", potential, list(MODELS))
     return MODELS[potential]
 
 
@@ -74,7 +75,8 @@ def to_galactocentric(sky: Floats, frame: Galactocentric) -> Floats:
         pm_dec=pmdec * u.mas / u.yr,
         radial_velocity=velocity * _KMS,
     ).transform_to(frame)
-    position, motion = stars.cartesian.xyz.to_value(u.kpc), stars.velocity.d_xyz.to_value(_KMS)
+    position = stars.cartesian.xyz.to_value(u.kpc)
+    motion = stars.velocity.d_xyz.to_value(_KMS)
     return np.asarray(np.vstack([position, motion]).T * _MIRROR)
 
 
@@ -86,8 +88,11 @@ def to_sky(states: Floats, frame: Galactocentric) -> Floats:
     sky = frame.realize_frame(place).transform_to(ICRS())
     return np.column_stack(
         [
-            *(sky.ra.deg, sky.dec.deg, sky.distance.to_value(u.kpc)),
-            *(along.to_value(u.mas / u.yr) for along in (sky.pm_ra_cosdec, sky.pm_dec)),
+            sky.ra.deg,
+            sky.dec.deg,
+            sky.distance.to_value(u.kpc),
+            sky.pm_ra_cosdec.to_value(u.mas / u.yr),
+            sky.pm_dec.to_value(u.mas / u.yr),
             sky.radial_velocity.to_value(_KMS),
         ]
     )

@@ -14,8 +14,11 @@ from halotrace.orbits.frames import milky_way, solar_frame, to_galactocentric
 from halotrace.orbits.potential import MAX_RADIUS_KPC, Potential
 from halotrace.orbits.tabulate import tabulate
 
-MISSING, UNBOUND, UNRESOLVED = 1, 2, 4
-"""Values of ``flag_orbit``."""
+# The values of flag_orbit.
+MISSING = 1
+UNBOUND = 2
+UNRESOLVED = 4
+
 UNITS = {
     **dict.fromkeys(["x", "y", "z", "R", "peri", "apo", "zmax"], "kpc"),
     **dict.fromkeys(["vx", "vy", "Vz", "Vr", "Vphi", "v_lsr"], "km/s"),
@@ -43,14 +46,18 @@ class Galaxy:
             table = self.instantaneous(states)
         energy = table["E"].to_numpy()
         bound = energy < self.potential(np.array(MAX_RADIUS_KPC), np.array(0.0))
-        found = np.full((len(sky), 5), np.nan)
         engine = get_engine(self.engine, self.potential)
+        actions = np.full((len(sky), 2), np.nan)
+        extremes = np.full((len(sky), 3), np.nan)
         if bound.any():
-            found[bound, :2] = engine.actions(states[bound])
+            actions[bound] = engine.actions(states[bound])
             if self.gyr:
-                found[bound, 2:] = engine.extremes(states[bound], self.gyr)
-        jr, jz, peri, apo, zmax = found.T
-        resolved = np.isfinite(found[:, : 5 if self.gyr else 2]).all(axis=1)
+                extremes[bound] = engine.extremes(states[bound], self.gyr)
+        jr, jz = actions.T
+        peri, apo, zmax = extremes.T
+        resolved = np.isfinite(actions).all(axis=1)
+        if self.gyr:
+            resolved &= np.isfinite(extremes).all(axis=1)
         flag = np.select([~known, energy >= 0, ~resolved], [MISSING, UNBOUND, UNRESOLVED], 0)
         ecc = (apo - peri) / (apo + peri)
         return table.assign(
@@ -62,16 +69,28 @@ class Galaxy:
         x, y, z, vx, vy, vz = states.T
         lx, ly, lz = np.cross(states[:, :3], states[:, 3:]).T
         radius = np.hypot(x, y)
-        v_r, v_phi = (x * vx + y * vy) / radius, lz / radius
+        v_r = (x * vx + y * vy) / radius
+        v_phi = lz / radius
         inside = np.hypot(radius, z) < MAX_RADIUS_KPC
         energy = np.where(inside, self.potential(radius, z), np.nan) + (vx**2 + vy**2 + vz**2) / 2
         lsr = self.potential.circular_speed(np.array([self.frame.galcen_distance.to_value("kpc")]))
         return pd.DataFrame(
             {
-                **{"x": x, "y": y, "z": z, "R": radius, "vx": vx, "vy": vy},
-                **{"Vr": v_r, "Vphi": v_phi, "Vz": vz},
+                "x": x,
+                "y": y,
+                "z": z,
+                "R": radius,
+                "vx": vx,
+                "vy": vy,
+                "Vr": v_r,
+                "Vphi": v_phi,
+                "Vz": vz,
                 "v_lsr": np.sqrt(v_r**2 + (v_phi - lsr) ** 2 + vz**2),
-                **{"E": energy, "Lx": lx, "Ly": ly, "Lz": lz, "Lperp": np.hypot(lx, ly)},
+                "E": energy,
+                "Lx": lx,
+                "Ly": ly,
+                "Lz": lz,
+                "Lperp": np.hypot(lx, ly),
                 "circularity": np.clip(lz / self.potential.circular_momentum(energy), -1, 1),
             }
         )

@@ -23,15 +23,20 @@ from halotrace.orbits.potential import GYR, Potential
 from halotrace.parallel import blocks, map_threads
 
 BITS = 3
-LOWEST_POWER, HIGHEST_POWER = -16, 25
+LOWEST_POWER = -16
+HIGHEST_POWER = 25
 SOFTENING = 2.0**LOWEST_POWER
 CELLS = (HIGHEST_POWER - LOWEST_POWER) << BITS
 
 TOLERANCE = 1e-7
 LANES = 32
+FIRST_STEP = 1e-5
 MAX_STEPS_PER_GYR = 50_000
 OVERTIME = 100.0
 """An orbit that has yet to turn at both ends goes on for up to this many times the duration."""
+PERICENTRE = 1
+APOCENTRE = 2
+BOTH_ENDS = PERICENTRE | APOCENTRE
 _SHIFT = 52 - BITS
 _FIRST_CELL = (1023 + LOWEST_POWER) << BITS
 
@@ -79,7 +84,8 @@ class Lanes(NamedTuple):
 def integrate(table: Floats, states: Floats, gyr: float) -> Floats:
     """(orbits, 3): peri, apo and zmax of bound ``states``; NaN where the integration gave up."""
     stages = np.zeros((DOP853.n_stages + 1,) * 2)
-    stages[:-1, :-1], stages[-1, :-1] = DOP853.A, DOP853.B
+    stages[:-1, :-1] = DOP853.A
+    stages[-1, :-1] = DOP853.B
     tableau = Tableau(
         stages.sum(axis=1), stages @ stages, stages[-1], DOP853.E5 @ stages, DOP853.E5
     )
@@ -120,7 +126,8 @@ def _cubic(table: Floats, cell: np.uint64, k: int, s: np.float32) -> np.float32:
 
 @compiled
 def _weighted_sum(weights: Floats, count: int, accelerations: Floats, out: Floats) -> None:
-    terms, total = accelerations.reshape(-1, out.size), out.reshape(-1)
+    terms = accelerations.reshape(-1, out.size)
+    total = out.reshape(-1)
     for k in range(len(total)):
         total[k] = 0.0
     for stage in range(count):
@@ -166,13 +173,17 @@ def _turning_value(
     h: float, start: tuple[float, float, float], end: tuple[float, float, float]
 ) -> float:
     """The extreme of the quintic with this value, slope and curvature at each end of a step."""
-    c0, c1, c2 = start[0], h * start[1], h * h * start[2] / 2
-    gap, tilt, bend = end[0] - c0 - c1 - c2, h * end[1] - c1 - 2 * c2, h * h * end[2] - 2 * c2
-    c3, c4, c5 = (
-        10 * gap - 4 * tilt + bend / 2,
-        7 * tilt - 15 * gap - bend,
-        6 * gap - 3 * tilt + bend / 2,
-    )
+    c0 = start[0]
+    c1 = h * start[1]
+    c2 = h * h * start[2] / 2
+    # What the parabola from the start misses at the end fixes the three higher coefficients.
+    gap = end[0] - c0 - c1 - c2
+    tilt = h * end[1] - c1 - 2 * c2
+    bend = h * h * end[2] - 2 * c2
+    c3 = 10 * gap - 4 * tilt + bend / 2
+    c4 = 7 * tilt - 15 * gap - bend
+    c5 = 6 * gap - 3 * tilt + bend / 2
+    # Newton's method, from where a straight line between the two slopes is zero.
     t = start[1] / (start[1] - end[1])
     for _ in range(3):
         slope = c1 + t * (2 * c2 + t * (3 * c3 + t * (4 * c4 + t * 5 * c5)))
@@ -186,25 +197,32 @@ def _turning_value(
 def _accept(lanes: Lanes, lane: int, extremes: Floats) -> int:
     """Take the lane's step, widening its least r^2, greatest r^2 and greatest |z|.
 
-    Returns 1 if the step passed a pericentre, 2 for an apocentre, and otherwise 0.
+    Returns ``PERICENTRE`` or ``APOCENTRE`` if the step passed one, and otherwise 0.
     """
-    x, v, new_x, new_v, h = lanes.x, lanes.v, lanes.new_x, lanes.new_v, lanes.step[lane]
-    a, new_a = lanes.accelerations[0], lanes.accelerations[-1]
-    before, after, r2 = 2 * _dot(x, v, lane), 2 * _dot(new_x, new_v, lane), _dot(new_x, new_x, lane)
+    x, v, a = lanes.x, lanes.v, lanes.accelerations[0]
+    new_x, new_v, new_a = lanes.new_x, lanes.new_v, lanes.accelerations[-1]
+    h = lanes.step[lane]
+    r2 = _dot(new_x, new_x, lane)
+    # The rate of change of r^2, at both ends of the step.
+    before = 2 * _dot(x, v, lane)
+    after = 2 * _dot(new_x, new_v, lane)
     turned = 0
     if before * after < 0:
         start = (_dot(x, x, lane), before, 2 * (_dot(v, v, lane) + _dot(x, a, lane)))
         end = (r2, after, 2 * (_dot(new_v, new_v, lane) + _dot(new_x, new_a, lane)))
-        r2, turned = max(_turning_value(h, start, end), 0.0), 1 if before < 0 else 2
+        r2 = max(_turning_value(h, start, end), 0.0)
+        turned = PERICENTRE if before < 0 else APOCENTRE
     z = new_x[2, lane]
     if v[2, lane] * new_v[2, lane] < 0:
         z = _turning_value(
             h, (x[2, lane], v[2, lane], a[2, lane]), (z, new_v[2, lane], new_a[2, lane])
         )
-    extremes[0], extremes[1] = min(extremes[0], r2), max(extremes[1], r2)
+    extremes[0] = min(extremes[0], r2)
+    extremes[1] = max(extremes[1], r2)
     extremes[2] = max(extremes[2], abs(z))
     for axis in range(3):
-        x[axis, lane], v[axis, lane] = new_x[axis, lane], new_v[axis, lane]
+        x[axis, lane] = new_x[axis, lane]
+        v[axis, lane] = new_v[axis, lane]
         a[axis, lane] = new_a[axis, lane]
     return turned
 
@@ -212,11 +230,17 @@ def _accept(lanes: Lanes, lane: int, extremes: Floats) -> int:
 @compiled
 def _integrate(table: Floats, tableau: Tableau, states: Floats, duration: float) -> Floats:
     # Each on its own: numba forgets that arrays unpacked from one are contiguous.
-    x, v, scratch = np.ones((3, LANES)), np.ones((3, LANES)), np.ones((3, LANES))
-    new_x, new_v = np.ones((3, LANES)), np.ones((3, LANES))
-    step, error, time = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
+    x = np.ones((3, LANES))
+    v = np.ones((3, LANES))
+    new_x = np.ones((3, LANES))
+    new_v = np.ones((3, LANES))
+    scratch = np.ones((3, LANES))
+    step = np.zeros(LANES)
+    error = np.zeros(LANES)
+    time = np.zeros(LANES)
     accelerations = np.zeros((len(tableau.nodes), 3, LANES))
     lanes = Lanes(x, v, accelerations, step, new_x, new_v, error, scratch)
+    # For each lane: its orbit (-1 for none), the ends that it has turned at, and its steps so far.
     orbit, turns, steps = np.full((3, LANES), -1)
     extremes = np.empty((len(states), 3))
     started = finished = 0
@@ -224,10 +248,14 @@ def _integrate(table: Floats, tableau: Tableau, states: Floats, duration: float)
         for lane in range(LANES):
             if orbit[lane] < 0 and started < len(states):
                 # A first step of zero length fills in the acceleration.
-                x[:, lane], v[:, lane] = states[started, :3], states[started, 3:]
+                x[:, lane] = states[started, :3]
+                v[:, lane] = states[started, 3:]
                 accelerations[0, :, lane] = 0
                 extremes[started] = np.inf, 0.0, 0.0
-                orbit[lane], turns[lane], steps[lane], time[lane] = started, 0, 0, 0.0
+                orbit[lane] = started
+                turns[lane] = 0
+                steps[lane] = 0
+                time[lane] = 0.0
                 started += 1
         _try_steps(table, tableau, lanes)
         for lane in range(LANES):
@@ -237,14 +265,19 @@ def _integrate(table: Floats, tableau: Tableau, states: Floats, duration: float)
             if error[lane] <= 1:
                 turns[lane] |= _accept(lanes, lane, extremes[orbit[lane]])
                 time[lane] += step[lane]
+            # The error is a square, so this is its eighth root, as the method's order asks.
             growth = 0.8 / np.sqrt(np.sqrt(np.sqrt(np.sqrt(error[lane] + 1e-30))))
-            step[lane] = max(step[lane], 1e-5 * (steps[lane] == 1)) * min(max(growth, 0.2), 4.0)
-            end = duration if turns[lane] == 3 else OVERTIME * duration
+            if steps[lane] == 1:
+                step[lane] = max(step[lane], FIRST_STEP)
+            step[lane] *= min(max(growth, 0.2), 4.0)
+            end = duration if turns[lane] == BOTH_ENDS else OVERTIME * duration
             gave_up = steps[lane] > MAX_STEPS_PER_GYR * max(duration, 10) or np.isnan(error[lane])
             if gave_up or time[lane] >= end * (1 - 1e-12):
-                if gave_up or (turns[lane] != 3 and extremes[orbit[lane], 1] > 1e4):
+                # Beyond 100 kpc, an orbit that has not turned may not have shown its extremes.
+                if gave_up or (turns[lane] != BOTH_ENDS and extremes[orbit[lane], 1] > 1e4):
                     extremes[orbit[lane]] = np.nan
-                orbit[lane], step[lane] = -1, 0.0
+                orbit[lane] = -1
+                step[lane] = 0.0
                 finished += 1
             else:
                 step[lane] = min(step[lane], end - time[lane])

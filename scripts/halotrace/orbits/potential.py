@@ -34,7 +34,8 @@ class Potential:
 
     def stiffness(self, radii: Floats, heights: Floats) -> tuple[Floats, Floats]:
         """(dPhi/dR) / R and (dPhi/dz) / z on a grid of positive, rising values."""
-        u, w = _node(radii), _node(heights)
+        u = _node(radii)
+        w = _node(heights)
         return (
             self._spline(u, w, dx=1) / (radii * np.hypot(radii, CORE_KPC))[:, None],
             self._spline(u, w, dy=1) / (heights * np.hypot(heights, CORE_KPC)),

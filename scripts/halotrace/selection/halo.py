@@ -14,9 +14,13 @@ def keep_halo(flow: CutFlow, *, min_speed: float | None, max_error: float | None
     if min_speed is not None:
         cut = f"faster than {min_speed:g} km/s from the LSR"
         flow.keep(cut, flow.stars["v_lsr"] > min_speed, f"Lower halo.min_speed.{flow.sample}.")
-    stars = flow.stars
-    checked = [name for name in chemical_labels(stars) if max_error and f"e_{name}" in stars]
-    flow.stars = stars.assign(**{n: stars[n].mask(stars[f"e_{n}"] > max_error) for n in checked})
+    if max_error is None:
+        return
+    stars = flow.stars.copy()
+    for name in chemical_labels(stars):
+        if f"e_{name}" in stars:
+            stars[name] = stars[name].mask(stars[f"e_{name}"] > max_error)
+    flow.stars = stars
 
 
 def keep_measured(flow: CutFlow, names: Sequence[str]) -> None:

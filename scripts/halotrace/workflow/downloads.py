@@ -18,7 +18,8 @@ class Downloads:
     """Each method that takes ``wildcards`` is an input or params function for a rule."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self._config = plan, plan.config
+        self.plan = plan
+        self._config = plan.config
         self._archives = plan.config.archives
         self.file_names = _any_of(self._archives.files)
         self.table_names = _any_of(self._archives.queries)
@@ -34,10 +35,14 @@ class Downloads:
     def table(self, wildcards: Any) -> dict[str, Any]:
         """The query, and what splits it: a cut on Gaia-ESO's stars, or ranges of sky pixels."""
         if wildcards.name == AROUND_GAIA_ESO:
-            limits = self._config.halo.cuts["gaia_eso"].get("FeH", (None, None))
+            limits = self._config.halo.cuts.get("gaia_eso", {}).get("FeH", (None, None))
             return self.query(wildcards.name) | {"max_fe_h": limits[1]}
         sky = self._archives.queries[wildcards.name].sky
-        spans = self._surveyed if sky == "spectra" else split_sky(SKY_CHUNKS) if sky else []
+        spans = []
+        if sky == "spectra":
+            spans = self._surveyed
+        elif sky == "all":
+            spans = split_sky(SKY_CHUNKS)
         return self.query(wildcards.name) | {"pixels": [list(span) for span in spans]}
 
     def stars_of_table(self, wildcards: Any) -> str | list[str]:
@@ -77,11 +82,13 @@ class Downloads:
             return split_sky(SKY_CHUNKS)
         merged: list[tuple[int, int]] = []
         for first, last in sorted(filter(None, spans)):
-            merged.append(
-                (merged.pop()[0] if merged and merged[-1][1] + 1 >= first else first, last)
-            )
+            if merged and first <= merged[-1][1] + 1:
+                merged[-1] = (merged[-1][0], last)
+            else:
+                merged.append((first, last))
         return merged
 
 
 def _any_of(names: Iterable[str]) -> str:
+    """A regular expression for these names, which matches nothing if there are none."""
     return "|".join(map(re.escape, names)) or "(?!)"

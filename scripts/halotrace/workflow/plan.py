@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,8 @@ class Plan:
     """
 
     def __init__(self, config: Config, results: Path) -> None:
-        self.config, self.results = config, results
+        self.config = config
+        self.results = results
         self._values = config.model_dump(mode="json")
         inputs = config.inputs
         self.spectra = {"survey": inputs.spectra or []}
@@ -56,8 +58,7 @@ class Plan:
     def settings(self, *keys: str) -> dict[str, Any]:
         """Plain values for dotted keys, under each key's last name."""
         return {
-            key.rpartition(".")[2]: reduce(lambda at, name: at[name], key.split("."), self._values)
-            for key in keys
+            key.rpartition(".")[2]: reduce(getitem, key.split("."), self._values) for key in keys
         }
 
     def is_mock(self, table: str) -> bool:
@@ -82,7 +83,8 @@ class Plan:
 
     def id_lookup(self, table: str) -> str | list[str]:
         """The file that translates a table's ids, if they are not those of ``gaia.release``."""
-        if not (kind := self.id_kind(table)):
+        kind = self.id_kind(table)
+        if not kind:
             return []
         if kind == "apogee":
             return self.source("apogee")
@@ -93,7 +95,9 @@ class Plan:
         return None if kind == self.config.gaia.release else kind
 
     def id_settings(self, table: str) -> dict[str, Any]:
-        return {"ids": self.id_kind(table) and [self.id_kind(table), self.config.gaia.release]}
+        """The kind of a table's ids and the kind that they become; None if these are the same."""
+        kind = self.id_kind(table)
+        return {"ids": [kind, self.config.gaia.release] if kind else None}
 
     def training_astrometry(self) -> str | list[str]:
         """Astrometry describes the survey, so only stars from the survey are cut on it."""
@@ -147,7 +151,8 @@ class Plan:
         return self.spectra[wildcards.collection] == "mock"
 
     def selection_inputs(self, collection: str = "survey") -> Files:
-        only, surveyed = self.config.inputs.only, collection == "survey"
+        only = self.config.inputs.only
+        surveyed = collection == "survey"
         return {
             "parent": self.table("parent") if surveyed else [],
             "listed": only if surveyed and isinstance(only, str) else [],
@@ -159,8 +164,9 @@ class Plan:
 
     def samples(self) -> list[str]:
         """The samples that have what orbits need."""
-        surveyed = self.config.inputs.spectra and self.source("astrometry")
-        found = [SURVEY_SAMPLE] * bool(surveyed) + [*filter(self.source, ARCHIVE_SAMPLES)]
+        found = [name for name in ARCHIVE_SAMPLES if self.source(name)]
+        if self.config.inputs.spectra and self.source("astrometry"):
+            found.insert(0, SURVEY_SAMPLE)
         return list(dict.fromkeys([*found, *self.config.samples]))
 
     def has_cluster_column(self, sample: str) -> bool:
@@ -172,12 +178,17 @@ class Plan:
         if self.config.creek.samples is not None:
             return self.config.creek.samples
         own = self.config.samples
-        found = [n for n in self.samples() if n not in own or chemical_labels(own[n].columns)]
-        return [name for name in found if name != SURVEY_SAMPLE or self._is_halo(name)] or found
+        found = [
+            name for name in self.samples() if name not in own or chemical_labels(own[name].columns)
+        ]
+        # A user's labelled stars need not be of the halo, so they serve only if no others do.
+        likely = [name for name in found if name != SURVEY_SAMPLE or self._is_halo(name)]
+        return likely or found
 
     def default_creek_samples(self) -> list[str]:
-        """Those of them that ``all`` runs on, since not every table of stars is of the halo."""
-        return [n for n in self.creek_samples() if self.config.creek.samples or self._is_halo(n)]
+        """The samples that ``all`` runs CREEK on, since not every table is of the halo."""
+        named = bool(self.config.creek.samples)
+        return [name for name in self.creek_samples() if named or self._is_halo(name)]
 
     def template_files(self) -> list[str]:
         detection = self.config.detection
@@ -215,7 +226,7 @@ class Plan:
         return [] if self.why_unavailable(stage) else list(files)
 
     def required(self, stage: str, *files: str) -> Callable[[Any], list[str]]:
-        """The same for the stage's own target, which fails with the reason."""
+        """The files of a stage, for its own target, which fails if the stage cannot run."""
 
         def inputs(_wildcards: Any) -> list[str]:
             if reason := self.why_unavailable(stage):
@@ -237,7 +248,8 @@ class Plan:
         return self.config.cannon.labels or mapped or PAPER_LABELS
 
     def _undetectable(self) -> str:
-        detection, grid = self.config.detection, self.config.preparation.grid
+        detection = self.config.detection
+        grid = self.config.preparation.grid
         labelled = {describe_label(name).element for name in self._labels()}
         if not labelled.intersection(detection.elements) and self._labels() != PAPER_LABELS:
             return "none of detection.elements has a label"

@@ -1,5 +1,6 @@
 """The files and settings of each sample of stars, in the form that rules take them."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,19 +26,31 @@ class Samples:
     """Each method that takes ``wildcards`` is an input or params function for a rule."""
 
     def __init__(self, plan: Plan, resources: Path) -> None:
-        self.plan, self.config, self._resources = plan, plan.config, resources
-        creek, halo = self.config.creek, self.config.halo
+        self.plan = plan
+        self.config = plan.config
+        self._resources = resources
+        self._require_known_names()
+        self._require_samples_to_search()
+
+    def _require_known_names(self) -> None:
+        creek = self.config.creek
+        halo = self.config.halo
         known = [SURVEY_SAMPLE, *ARCHIVE_SAMPLES, *self.config.samples]
-        keyed = [*halo.min_speed, *halo.abundances, *creek.train_on, *creek.compare]
-        for name in {*keyed, *creek.optics.xi_of}.difference(known):
-            raise ConfigError(f"halo or creek names the sample '{name}'. {suggest(name, known)}")
-        for name in {*plan.creek_samples(), *map(self._teacher, plan.creek_samples())} - {
-            *plan.samples()
-        }:
-            raise ConfigError(
-                f"creek needs the sample '{name}', which this config does not have. Give it its "
-                f"inputs, or change creek.samples or creek.train_on. It has: {plan.samples()}."
-            )
+        keyed = (halo.min_speed, halo.abundances, creek.train_on, creek.compare, creek.optics.xi_of)
+        for name in chain(*keyed):
+            if name not in known:
+                hint = suggest(name, known)
+                raise ConfigError(f"halo or creek names the sample '{name}'. {hint}")
+
+    def _require_samples_to_search(self) -> None:
+        searched = self.plan.creek_samples()
+        present = self.plan.samples()
+        for name in [*searched, *map(self._teacher, searched)]:
+            if name not in present:
+                raise ConfigError(
+                    f"creek needs the sample '{name}', which this config does not have. Give it "
+                    f"its inputs, or change creek.samples or creek.train_on. It has: {present}."
+                )
 
     def sources(self, wildcards: Any) -> Files:
         name = wildcards.sample
@@ -54,10 +67,10 @@ class Samples:
         if name in self.config.samples:
             keys = ("id", "columns", "text_columns", "units", "cuts")
             return self.plan.settings(*(f"samples.{name}.{key}" for key in keys))
-        matching = (
-            self.plan.settings("halo.match_arcsec", "gaia.epoch") if name == "gaia_eso" else {}
-        )
-        return {"survey": name, "cuts": self._own("halo.cuts", name), **matching}
+        settings = {"survey": name, "cuts": self._own("halo.cuts", name) or {}}
+        if name == "gaia_eso":
+            settings.update(self.plan.settings("halo.match_arcsec", "gaia.epoch"))
+        return settings
 
     def is_mock(self, wildcards: Any) -> bool:
         return self._is_mock(wildcards.sample)
@@ -103,9 +116,15 @@ class Samples:
 
     def halo_settings(self, wildcards: Any) -> dict[str, Any]:
         name = wildcards.sample
-        keys = ("max_abundance_error", "require_all_abundances", "min_membership")
+        keys = (
+            "halo.max_abundance_error",
+            "halo.require_all_abundances",
+            "halo.min_membership",
+            "halo.min_cluster_stars",
+        )
         return {
-            **self.plan.settings(*(f"halo.{key}" for key in keys), "halo.min_cluster_stars"),
+            **self.plan.settings(*keys),
+            # The other samples were cut as they were read, which spared their orbits.
             "cuts": self._own("halo.cuts", name) if name == SURVEY_SAMPLE else None,
             "min_speed": self._own("halo.min_speed", name),
             "abundances": self._own("halo.abundances", name),
@@ -141,10 +160,14 @@ class Samples:
         return {"teacher": f"{folder}/halo.parquet", "tracks": f"{folder}/tracks.parquet"}
 
     def siamese_settings(self, wildcards: Any) -> dict[str, Any]:
-        settings = self.plan.settings("creek.recipe", "creek.siamese", "seed")
-        if (teacher := self._train_on(wildcards.sample)) != wildcards.sample:
-            return settings | {"train_on": teacher, "folds": 0}
-        return settings | {"train_on": teacher, **self.plan.settings("creek.folds")}
+        teacher = self._train_on(wildcards.sample)
+        return {
+            **self.plan.settings("creek.recipe", "creek.siamese", "seed"),
+            "train_on": teacher,
+            "simulated": teacher == SIMULATED,
+            # Clusters need holding out only if they are this sample's own.
+            "folds": self.config.creek.folds if teacher == wildcards.sample else 0,
+        }
 
     def optics_settings(self, wildcards: Any) -> dict[str, Any]:
         optics = self.config.creek.optics
@@ -166,6 +189,7 @@ class Samples:
         return [f"<results>/creek/{{sample}}/seeds/{seed}/{file}.parquet" for seed in seeds]
 
     def _own(self, key: str, name: str) -> Any:
+        """A sample's entry in a setting that has one for each sample; None if it has none."""
         (values,) = self.plan.settings(key).values()
         return values.get(name)
 
@@ -185,6 +209,7 @@ class Samples:
         )
 
     def _members(self, name: str) -> str | list[str]:
+        """The list of cluster members, for a sample without a column of them."""
         if self._is_mock(name):
             return MOCK_HALO["clusters"]
         return [] if self.plan.has_cluster_column(name) else self.plan.source("clusters")
@@ -194,4 +219,5 @@ class Samples:
         return self.config.creek.train_on.get(name, own)
 
     def _teacher(self, name: str) -> str:
+        """The sample whose stars train this one's Siamese net."""
         return name if self._train_on(name) == SIMULATED else self._train_on(name)
