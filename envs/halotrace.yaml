@@ -1,3 +1,5 @@
+# Snakemake names a conda environment by this file's bytes, so they must change with the pins.
+# The SHA-256 of requirements.txt starts with 4804758f81bfed5c.
 channels:
   - conda-forge
 dependencies:

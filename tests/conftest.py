@@ -6,6 +6,7 @@ import pytest
 
 from halotrace.cannon import train
 from halotrace.lines import RVS_WAVELENGTH
+from tests.support.dag import Planned
 from tests.support.survey import mock_survey
 from tests.support.workflow import SMALL_MOCK, Run
 
@@ -44,6 +45,12 @@ def small_run(tmp_path_factory):
     run = Run(folder, (SMALL_MOCK,))
     run.snakemake()
     return run
+
+
+@pytest.fixture(scope="session")
+def planned(tmp_path_factory):
+    """The small mock's jobs, none of which is run."""
+    return Planned(tmp_path_factory.mktemp("planned"), SMALL_MOCK)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 from halotrace.archives.client import Client
 from halotrace.archives.files import download, download_all
 from halotrace.archives.gaia_bulk import parse_listing, split_sky
-from halotrace.archives.tap import Query, download_table, id_chunks, log_in, sky_chunks
+from halotrace.archives.tap import Query, download_table, id_chunks, log_in, run_query, sky_chunks
 from halotrace.errors import ArchiveError
 from tests.support.archives import Archive, serving
 
@@ -41,7 +42,7 @@ def test_a_failed_download_leaves_no_file(tmp_path, name, checksum, faults, caus
     with with_file(faults=faults) as archive, pytest.raises(ArchiveError, match=f"{name}.*{cause}"):
         download(CLIENT, f"{archive.url}/{name}", tmp_path / name, checksum)
     assert not list(tmp_path.iterdir())
-    assert len(archive.requests) <= CLIENT.attempts + 1
+    assert len(archive.requests) <= CLIENT.attempts
 
 
 @pytest.mark.parametrize(
@@ -105,3 +106,21 @@ def test_a_failed_login_shows_no_credentials(monkeypatch):
         log_in(CLIENT, f"{archive.url}/login")
     assert "vera" not in str(error.value)
     assert "wrong" not in str(error.value)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize(("brief", "requests"), [(False, 5), (True, 4)])
+def test_a_busy_service_is_asked_as_often_as_the_config_says(status, brief, requests):
+    with serving(Archive(faults=[status] * 99)) as archive, pytest.raises(ArchiveError):
+        run_query(replace(CLIENT, brief=brief), f"{archive.url}/tap", "SELECT TOP 1 * FROM stars")
+    assert len(archive.requests) == requests
+
+
+def test_a_file_that_changed_upstream_is_not_spliced(tmp_path):
+    path = tmp_path / "a.csv.gz"
+    with with_file(faults=["drop", *[503] * CLIENT.attempts]) as archive:
+        with pytest.raises(ArchiveError):
+            download(CLIENT, f"{archive.url}/a.csv.gz", path)
+        archive.files["/a.csv.gz"] = CONTENT[::-1]
+        download(CLIENT, f"{archive.url}/a.csv.gz", path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [CONTENT[::-1]]

@@ -1,3 +1,4 @@
+import ast
 import importlib.util
 
 import astropy.units as u
@@ -17,6 +18,7 @@ from halotrace.orbits.distances import estimate_distances
 from halotrace.orbits.engines import get_engine
 from halotrace.orbits.frames import SKY, solar_frame
 from halotrace.orbits.tabulate import from_galpy, tabulate
+from tests.support.survey import ROOT
 
 FRAME = solar_frame(8.122, 0.0208, [12.9, 245.6, 7.78])
 SUN = {"ra": 10.0, "dec": 10.0, "distance": 1e-7, "pmra": 0.0, "pmdec": 0.0, "radial_velocity": 0.0}
@@ -183,3 +185,20 @@ def test_a_wrong_option_is_a_config_error(option):
     star = dict(zip(SKY, [6.02, -72.08, 4.52, 5.25, -2.55, -17.45], strict=True))
     with pytest.raises(ConfigError, match=str(*option.values())):
         compute_orbits(pd.DataFrame([star]), **option)
+
+
+def test_no_compiled_function_uses_a_constant_of_another_file():
+    """numba freezes constants into its cached code, and watches only the function's own file."""
+    for path in (ROOT / "scripts/halotrace").rglob("*.py"):
+        tree = ast.parse(path.read_text())
+        imported = {
+            alias.name
+            for statement in tree.body
+            if isinstance(statement, ast.ImportFrom)
+            for alias in statement.names
+            if alias.name.isupper()
+        }
+        for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
+            if "compiled" in map(ast.unparse, function.decorator_list):
+                used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+                assert not used & imported, (path.name, function.name)

@@ -127,10 +127,13 @@ class Handler(BaseHTTPRequestHandler):
         if fault == "corrupt" and self.route.endswith(".gz"):
             body = body[:-9] + bytes(9)
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        tag = f'"{hashlib.md5(archive.files.get(self.route, b"")).hexdigest()}"'
+        if self.headers.get("If-Range", tag) != tag:
+            start = 0
         if start >= len(body):
             return self.reply(416)
         sent = (len(body) - start) // 2 if fault == "drop" else None
-        return self.reply(206 if start else 200, body[start:], sent=sent)
+        return self.reply(206 if start else 200, body[start:], [("ETag", tag)], sent)
 
     def do_POST(self):
         archive = self.server.archive

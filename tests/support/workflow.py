@@ -63,6 +63,13 @@ class Run:
         shutil.copytree(self.folder, folder / "copy")
         return Run(folder / "copy", self.configs)
 
+    def as_module(self):
+        """The same run, started from a Snakefile of the user's, as the manual shows."""
+        manual = (ROOT / "docs/architecture.md").read_text()
+        snippet = re.search(r"^module halotrace:.*?(?=```)", manual, re.MULTILINE | re.DOTALL)[0]
+        (self.folder / "Snakefile").write_text(snippet.replace("path/to/halotrace", str(ROOT)))
+        return Run(self.folder, self.configs, self.folder)
+
     def outputs(self):
         files = (self.folder / "results").rglob("*")
         return {
@@ -101,7 +108,7 @@ def toy_run(folder, stars=300):
 
 
 def assert_same_results(run, expected):
-    """Every table of ``expected``: labels to 1% of their errors, and all else to rounding."""
+    """Every table and model of ``expected``: labels to 1% of their errors, all else to rounding."""
     results = expected.folder / "results"
     paths = [
         path for path in results.rglob("*.parquet") if path.parent.name not in ("shards", "survey")
@@ -110,12 +117,23 @@ def assert_same_results(run, expected):
     for name in (str(path.relative_to(results).with_suffix("")) for path in paths):
         ours, theirs = run.table(name), expected.table(name)
         assert ours.shape == theirs.shape, name
-        for column in (column for column in ours if theirs[column].dtype != object):
+        for column in theirs:
+            where = f"{name}: {column}"
             if f"e_{column}" in theirs and theirs[column].dtype.kind == "f":
-                assert not (
-                    (ours[column] - theirs[column]).abs() > 0.01 * theirs[f"e_{column}"]
-                ).any(), (name, column)
+                shift = (ours[column] - theirs[column]).abs()
+                assert not (shift > 0.01 * theirs[f"e_{column}"]).any(), where
             else:
                 pd.testing.assert_series_equal(
-                    ours[column], theirs[column], rtol=0.01, atol=1e-4, obj=f"{name}: {column}"
+                    unpacked(ours[column]),
+                    unpacked(theirs[column]),
+                    rtol=0.01,
+                    atol=1e-4,
+                    obj=where,
                 )
+
+
+def unpacked(column):
+    """A column whose cells are arrays, as a model's are, as one series of all their values."""
+    if len(column) and isinstance(column.iloc[0], np.ndarray):
+        return pd.Series(np.concatenate(column.tolist()))
+    return column

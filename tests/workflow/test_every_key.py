@@ -3,8 +3,6 @@
 Snakemake reruns all that follows those; ``test_reruns`` checks the whole set for some keys.
 """
 
-import re
-
 import pytest
 
 from halotrace.config.load import load_config
@@ -52,7 +50,10 @@ CHANGES = {
         "inputs.spectra": {"inputs.spectra": FILE, "inputs.reference": FILE, "creek.samples": []},
     },
     "select_stars": {"inputs.only": 1, "giants.max_logg": 3, "giants.require_parent_flag": False},
-    "infer_labels": {"inference.shards": 6, "inputs.model": None},
+    "infer_labels": {
+        "inference.shards": 6,
+        "inputs.model": str(ROOT / "tests/fixtures/format_1/model.parquet"),
+    },
     "read_reference": {
         "inputs.reference": FILE,
         "cuts.ranges": {"cuts.ranges.Teff": [4000, 5000]},
@@ -115,7 +116,9 @@ CHANGES = {
     },
     "detect_lines cross_correlate": {
         "detection.elements": ["Nd"],
-        **{"detection.star.teff": 4000, "detection.star.logg": 2, "detection.star.fe_h": 0},
+        "detection.star.teff": 4000,
+        "detection.star.logg": 2,
+        "detection.star.fe_h": 0,
     },
     "cross_correlate": {"detection.stars": 500, "detection.realisations": 100},
     "plot_pair": {"detection.pairs": {"detection.pairs.Nd": [1, 2]}},
@@ -124,20 +127,26 @@ CHANGES = {
         "orbits.frame": {
             "orbits.frame": {"radius_kpc": 8, "height_kpc": 0, "velocity_kms": [0, 240, 0]}
         },
-        **{"orbits.engine": "agama", "orbits.gyr": 5, "orbits.distance": "parallax"},
-        **{"orbits.parallax_zero_point": 0, "orbits.max_ruwe": 2, "orbits.max_distance_error": 1},
-        **{"orbits.realisations": 5, "orbits.shards": 3},
+        "orbits.engine": "agama",
+        "orbits.gyr": 5,
+        "orbits.distance": "parallax",
+        "orbits.parallax_zero_point": 0,
+        "orbits.max_ruwe": 2,
+        "orbits.max_distance_error": 1,
+        "orbits.realisations": 5,
+        "orbits.shards": 3,
     },
     "select_gse_training": {
-        **{
-            "gse.sample": "apogee",
-            "gse.features": ["CaFe"],
-            "gse.members": FILE,
-            "gse.apogee": FILE,
-        },
+        "gse.sample": "apogee",
+        "gse.features": ["CaFe"],
+        "gse.members": FILE,
+        "gse.apogee": FILE,
         "gse.members_where": {"gse.members_where.stream": "GES"},
-        **{"gse.box_members": 50, "gse.box.max_lz": 400, "gse.box.sqrt_jr": [25, 50]},
-        **{"gse.comparison_stars": 500, "gse.coefficients": "published"},
+        "gse.box_members": 50,
+        "gse.box.max_lz": 400,
+        "gse.box.sqrt_jr": [25, 50],
+        "gse.comparison_stars": 500,
+        "gse.coefficients": "published",
     },
     "fit_gse": {f"gse.sampler.{key}": 20 for key in ("chains", "warmup", "draws")},
     "fit_orbit_mixture": {"gse.max_fe_h": -0.6},
@@ -150,19 +159,25 @@ CHANGES = {
     "select_halo": {
         "halo.min_speed": {"halo.min_speed.apogee": 200},
         "halo.abundances": {"halo.abundances.apogee": ["FeH"]},
-        **{"halo.max_abundance_error": 0.2, "halo.require_all_abundances": True},
-        **{"halo.min_membership": 0.9, "halo.min_cluster_stars": 5},
+        "halo.max_abundance_error": 0.2,
+        "halo.require_all_abundances": True,
+        "halo.min_membership": 0.9,
+        "halo.min_cluster_stars": 5,
         "creek.samples": ["apogee", "gaia_eso"],
     },
     "describe_halo": {"halo.boxes": FILE, "halo.mg_line": [-0.2, 0.05]},
     "train_siamese": {
-        **{"creek.recipe": "published", "creek.seeds": 2, "creek.folds": 2},
+        "creek.recipe": "published",
+        "creek.seeds": 2,
+        "creek.folds": 2,
         "creek.train_on": {"creek.train_on.apogee": "simulated"},
-        **{"creek.siamese.layers": [8], "creek.siamese.steps": 10},
+        "creek.siamese.layers": [8],
+        "creek.siamese.steps": 10,
     },
     "link_stars": {"creek.links.per_star": 5, "creek.links.threshold": 0.5},
     "train_autoencoder": {
-        **{"creek.autoencoder.layers": [8], "creek.autoencoder.attention": True},
+        "creek.autoencoder.layers": [8],
+        "creek.autoencoder.attention": True,
         **{
             f"creek.autoencoder.{key}": 0.5
             for key in ("learning_rate", "link_loss", "clustering_loss")
@@ -170,7 +185,8 @@ CHANGES = {
         **{f"creek.autoencoder.{key}": 9 for key in ("epochs", "centres")},
     },
     "run_optics": {
-        **{"creek.optics.min_samples": 5, "creek.optics.xi": 0.01},
+        "creek.optics.min_samples": 5,
+        "creek.optics.xi": 0.01,
         "creek.optics.xi_of": {"creek.optics.xi_of.apogee": 0.01},
     },
     "count_null_neighbours": {"creek.null_catalogues": 9},
@@ -208,17 +224,8 @@ def test_every_key_has_a_case():
     assert sorted(keys) == sorted(CASES)
 
 
-@pytest.mark.parametrize(
-    "key",
-    [
-        key if key == "creek.optics.xi" else pytest.param(key, marks=pytest.mark.acceptance)
-        for key in CASES
-    ],
-)
-def test_a_change_starts_at_the_rules_that_use_it(small_run, key):
+@pytest.mark.parametrize("key", CASES)
+def test_a_change_starts_at_the_rules_that_use_it(planned, key):
     rules, value = CASES[key]
-    if key == "inputs.model":
-        value = str(small_run.folder / "results/cannon/model.parquet")
-    output = small_run.snakemake("--dry-run", **nested(key, value))
-    jobs = re.findall(r"^(?:local)?rule (\w+):.*?reason: (.*?)$", output, re.MULTILINE | re.DOTALL)
-    assert {rule for rule, why in jobs if "updated by another job" not in why} == set(rules.split())
+    first, _ = planned.reruns(nested(key, value))
+    assert first == set(rules.split())

@@ -38,12 +38,18 @@ def start(command, log):
 @pytest.mark.parametrize("size", SIZES)
 def test_a_killed_run_restarts_to_the_same_results(size, request, tmp_path):
     run, expected, target = fresh_and_finished(size, request, tmp_path)
-    for seconds in np.random.default_rng(0).uniform(*{"toy": (4, 7, 1), "mock": (4, 22, 10)}[size]):
-        process = start(run.command(target, "--rerun-incomplete"), tmp_path / "killed.log")
-        time.sleep(seconds)
-        assert process.poll() is None, (tmp_path / "killed.log").read_text()[-2000:]
+    rng = np.random.default_rng(0)
+    for kill in range({"toy": 1, "mock": 10}[size]):
+        log = tmp_path / f"killed-{kill}.log"
+        process = start(run.command(target, "--rerun-incomplete"), log)
+        # A few jobs in, so that some have finished and others are writing.
+        finished = rng.integers(2, 5)
+        while log.read_text().count("Finished jobid") < finished:
+            assert process.poll() is None, log.read_text()[-2000:]
+            time.sleep(0.05)
+        time.sleep(rng.uniform(0, 0.5))
         os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+        assert process.wait() == -signal.SIGKILL
         run.snakemake("--unlock")
     run.snakemake(target, "--rerun-incomplete")
     assert_same_results(run, expected)

@@ -12,8 +12,9 @@ import pytest
 
 from halotrace.figures.star import orbit_path
 from halotrace.orbits.tabulate import tabulate
+from halotrace.tables.parquet import read_metadata
 from tests.support.survey import ROOT
-from tests.support.workflow import Run, toy_run
+from tests.support.workflow import Run, assert_same_results, toy_run
 
 
 def test_the_report_holds_every_figure_and_the_headlines(small_run):
@@ -61,15 +62,24 @@ def test_one_star_can_be_inspected(small_run, tmp_path):
     assert (radius.min(), radius.max()) == pytest.approx((star.peri, star.apo), rel=0.03)
 
 
-def test_the_workflow_runs_as_a_module(tmp_path):
-    run = toy_run(tmp_path)
-    (tmp_path / "Snakefile").write_text(
-        f'module halotrace:\n    snakefile: "{ROOT}/Snakefile"\n    config: config\n\n'
-        "use rule * from halotrace as halotrace_*\n"
-    )
-    inside = Run(tmp_path, run.configs, tmp_path)
-    inside.snakemake("halotrace_validation")
-    assert (inside.table("cannon/cross_validation")["coverage_68"] > 0.5).all()
+@pytest.mark.parametrize("fresh", [False, pytest.param(True, marks=pytest.mark.acceptance)])
+def test_all_runs_as_a_module(small_run, tmp_path, fresh):
+    """The smaller case keeps the labels, and starts at the halo's orbits."""
+    if fresh:
+        run = Run(tmp_path, small_run.configs).as_module()
+    else:
+        run = small_run.copy_to(tmp_path).as_module()
+        shutil.rmtree(run.folder / "results/creek")
+        shutil.rmtree(run.folder / "results/orbits/shards/apogee")
+        (run.folder / "results/orbits/apogee.parquet").unlink()
+        (run.folder / "results/report.html").unlink()
+    output = run.snakemake("halotrace_all")
+    assert "rule halotrace_trace_stars" in output
+    assert ("rule halotrace_train_model" in output) == fresh
+    assert_same_results(run, small_run)
+    assert "CREEK: apogee" in (run.folder / "results/report.html").read_text()
+    groups = "results/creek/apogee/groups.parquet"
+    assert read_metadata(run.folder / groups) == read_metadata(small_run.folder / groups)
 
 
 @pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.acceptance)])
@@ -88,7 +98,7 @@ def test_an_installed_package_runs_in_an_empty_folder(tmp_path, source):
     subprocess.run([*pip, "--target", site, package], check=True)
     empty.mkdir()
     target = "results/samples/gaia_eso.parquet" if source == "wheel" else "results/report.html"
-    options = [target, "--configfile", "config/as-published.yaml"] * (source == "wheel")
+    options = [target, "--configfile", "config/as-published.yaml"] if source == "wheel" else []
     environment = os.environ | {"PYTHONPATH": str(site)}
     done = subprocess.run(
         [site / "bin/halotrace", "--cores", "2", *options],

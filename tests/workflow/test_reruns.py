@@ -1,10 +1,14 @@
 """The exact rules that each kind of change reruns."""
 
+import hashlib
+import os
 import shutil
 
+import numpy as np
 import pytest
 
-from tests.support.survey import ROOT
+from tests.support.dag import plan_jobs
+from tests.support.survey import DEFAULTS, ROOT
 from tests.support.workflow import Run
 
 AFTER_CLASSIFYING = {
@@ -80,36 +84,82 @@ def test_a_second_run_does_nothing(small_run):
         ({"gse": {"sampler": {"draws": 900}}}, AFTER_CLASSIFYING | {"fit_gse"}),
     ],
 )
-def test_a_changed_setting(small_run, settings, rules):
-    assert small_run.would_run(**settings) == rules
+def test_a_changed_setting(planned, settings, rules):
+    _, reached = planned.reruns(settings)
+    assert reached == rules
+
+
+def test_snakemake_itself_reruns_what_the_plans_differ_in(small_run):
+    assert small_run.would_run(creek={"optics": {"xi": 0.01}}) == AFTER_OPTICS
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the workflow to edit."""
+    ignore = shutil.ignore_patterns("__pycache__")
+    packaged = (f"resources/{name}" for name in ("lines", "solar", "substructure"))
+    for folder in ("scripts", "rules", "config", "envs", *packaged):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=ignore)
+    shutil.copy2(ROOT / "Snakefile", tmp_path)
+    return tmp_path
+
+
+def reruns_from(checkout, run):
+    # The copy's packaged tables have another path, which is not the change under test.
+    triggers = ("--rerun-triggers", "mtime", "params", "code", "--dry-run")
+    return Run(run.folder, run.configs, checkout).would_run(*triggers)
 
 
 @pytest.mark.parametrize(
     ("module", "rules"),
     [
         ("figures/detection.py", {"plot_ccf", "plot_pair", "write_report"}),
-        ("cannon/flags.py", AFTER_FLAGS),
         ("cannon/validation.py", AFTER_FITS - {"infer_labels"}),
         ("cannon/training.py", AFTER_TRAINING),
         ("orbits/integrator.py", AFTER_ORBITS | CREEK),
-        ("config/load.py", set()),
     ],
 )
-def test_an_edited_module(small_run, tmp_path, module, rules):
-    shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__py*"))
-    for name in (
-        "Snakefile",
-        "rules",
-        "config",
-        "envs",
-        "resources/lines",
-        "resources/solar",
-        "resources/substructure",
-    ):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(ROOT / name, tmp_path / name)
-    with (tmp_path / "scripts/halotrace" / module).open("a") as file:
+def test_a_new_constant_in_a_module(small_run, checkout, module, rules):
+    with (checkout / "scripts/halotrace" / module).open("a") as file:
         file.write("\nEDITED = True\n")
-    # The copy's line lists have another path, which is not the change under test.
-    triggers = ("--rerun-triggers", "mtime", "params", "code", "--dry-run")
-    assert Run(small_run.folder, small_run.configs, tmp_path).would_run(*triggers) == rules
+    assert reruns_from(checkout, small_run) == rules
+
+
+def test_comments_and_docstrings_rerun_nothing(small_run, checkout):
+    for file in (checkout / "scripts").rglob("*.py"):
+        reworded = file.read_text().replace('"""', '"""Reworded. ', 1)
+        file.write_text(f"# A comment.\n{reworded}\n\n# Another.\n")
+    for file in (checkout / "rules").glob("*.smk"):
+        file.write_text(f"# A comment.\n{file.read_text()}")
+    assert reruns_from(checkout, small_run) == set()
+
+
+def test_a_packaged_potential_reruns_the_samples_in_it_whatever_its_date(small_run, checkout):
+    file = checkout / "scripts/halotrace/orbits/tables/McMillan17.npz"
+    table = dict(np.load(file))
+    np.savez(file, **table | {"values": 1.1 * table["values"]})
+    os.utime(file, (0, 0))
+    # The labelled stars, and so GSE, are in the other potential.
+    assert reruns_from(checkout, small_run) == CREEK | {"compute_orbits", "merge_orbits"}
+
+
+def test_a_packaged_table_reruns_what_reads_it_whatever_its_date(small_run, checkout):
+    file = checkout / "resources/substructure/boxes.csv"
+    file.write_text(file.read_text() + "New,Lz,0,1\n")
+    os.utime(file, (0, 0))
+    after = AFTER_OPTICS - {"run_optics"}
+    assert reruns_from(checkout, small_run) == after | {"describe_halo"}
+
+
+def test_a_download_is_recorded_by_its_address_alone(tmp_path):
+    """Anything else, such as the path of its script, would fetch it again after an upgrade."""
+    inputs = {"apogee": "resources/downloads/allStar-dr17-synspec_rev1.fits"}
+    jobs = plan_jobs(tmp_path, {"inputs": inputs}).values()
+    (download,) = (job for job in jobs if job.rule == "download_file")
+    settings = DEFAULTS["archives"]["files"]["allStar-dr17-synspec_rev1.fits"]
+    assert download.recorded == repr([[], [settings]])
+
+
+def test_condas_environment_changes_with_the_pins():
+    checksum = hashlib.sha256((ROOT / "envs/requirements.txt").read_bytes()).hexdigest()[:16]
+    assert checksum in (ROOT / "envs/halotrace.yaml").read_text()

@@ -18,7 +18,8 @@ from halotrace.errors import ArchiveError
 
 Result = TypeVar("Result")
 LONGEST_WAIT_S = 120
-_BUSY = (429, 500, 502, 503, 504)
+BRIEF_ATTEMPTS = 4
+BUSY = (429, 500, 502, 503, 504)
 
 
 class Transient(Exception):
@@ -44,14 +45,22 @@ class Client:
         """The client that the Snakefile has described to its jobs."""
         return cls(**json.loads(os.environ[CLIENT_VARIABLE]), brief=brief)
 
+    @property
+    def _attempts(self) -> int:
+        return min(self.attempts, BRIEF_ATTEMPTS) if self.brief else self.attempts
+
     @cached_property
     def session(self) -> requests.Session:
-        """It repeats a request that is answered 'busy', as late as the server asks."""
+        """It repeats a request that is answered 'busy', as late as the server asks.
+
+        That is done here, and not by ``persist``, so that a busy reply while a long query is
+        watched does not start the query again.
+        """
         busy = Retry(
-            total=self.attempts,
+            total=self._attempts - 1,
             connect=0,
             read=0,
-            status_forcelist=_BUSY,
+            status_forcelist=BUSY,
             allowed_methods=None,
             backoff_factor=self.first_wait_s,
             backoff_max=LONGEST_WAIT_S,
@@ -66,13 +75,11 @@ class Client:
         return session
 
     def persist(self, work: Callable[[], Result], url: str) -> Result:
-        """Call ``work`` until it gets through, with waits that double."""
+        """Call ``work`` again whenever a connection or a reply breaks, with waits that double."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_is_transient),
             wait=tenacity.wait_exponential(self.first_wait_s, LONGEST_WAIT_S),
-            stop=tenacity.stop_after_attempt(
-                min(self.attempts, 4) if self.brief else self.attempts
-            ),
+            stop=tenacity.stop_after_attempt(self._attempts),
             before_sleep=tenacity.before_sleep_log(logging.getLogger("halotrace"), logging.INFO),
             reraise=True,
         )
@@ -86,6 +93,7 @@ class Client:
 
 
 def _is_transient(error: BaseException) -> bool:
+    # An HTTP error is a refusal, or a busy reply on which the session has spent its attempts.
     refused = isinstance(error, requests.HTTPError)
     return isinstance(error, Transient | requests.RequestException) and not refused
 

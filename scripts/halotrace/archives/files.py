@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from pathlib import Path
 
 from requests import RequestException
@@ -12,7 +13,6 @@ from halotrace.archives.client import Client, Transient
 
 _PLAIN = {"Accept-Encoding": "identity"}
 _ALGORITHMS = {32: "md5", 64: "sha256"}
-_PARTIAL, _PAST_THE_END = 206, 416
 
 
 def download(
@@ -29,10 +29,12 @@ def download(
             pass
         if checksum and not _matches(partial, checksum):
             partial.unlink()
+            _version_file(partial).unlink(missing_ok=True)
             raise Transient(f"the download does not have the checksum {checksum}")
 
     client.persist(attempt, url)
     partial.replace(path)
+    _version_file(partial).unlink(missing_ok=True)
 
 
 def download_all(client: Client, base: str, checksums: Mapping[str, str], folder: Path) -> None:
@@ -62,13 +64,21 @@ def size_of(client: Client, url: str) -> int:
 def _extend(client: Client, url: str, partial: Path, progress: bool) -> bool:
     """Whether the file is now whole. A break costs an attempt only if it gained nothing."""
     held = partial.stat().st_size if partial.exists() else 0
-    headers = _PLAIN | ({"Range": f"bytes={held}-"} if held else {})
+    version_file = _version_file(partial)
+    headers = dict(_PLAIN)
+    if held:
+        headers["Range"] = f"bytes={held}-"
+        if version_file.exists():
+            # If its file has changed meanwhile, the server then sends the whole of the new one.
+            headers["If-Range"] = version_file.read_text()
     with client.session.get(url, headers=headers, stream=True) as response:
-        if response.status_code == _PAST_THE_END:
+        if response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             partial.unlink()
             return False
         response.raise_for_status()
-        start = held if response.status_code == _PARTIAL else 0
+        start = held if response.status_code == HTTPStatus.PARTIAL_CONTENT else 0
+        if not start:
+            _remember_version(response.headers, version_file)
         size = start + int(response.headers.get("Content-Length", 0))
         name = partial.name.split(".", 3)[3]
         bar = tqdm(None, name, size, initial=start, unit="B", unit_scale=True, disable=not progress)
@@ -81,6 +91,20 @@ def _extend(client: Client, url: str, partial: Path, progress: bool) -> bool:
                     raise
                 return False
     return True
+
+
+def _version_file(partial: Path) -> Path:
+    return partial.with_name(f"{partial.name}.version")
+
+
+def _remember_version(headers: Mapping[str, str], file: Path) -> None:
+    """Keep the ETag, or else the date. RFC 9110 allows no weak ETag in ``If-Range``."""
+    tag = headers.get("ETag", "")
+    version = tag if tag.startswith('"') else headers.get("Last-Modified")
+    if version:
+        file.write_text(version)
+    else:
+        file.unlink(missing_ok=True)
 
 
 def _matches(path: Path, checksum: str) -> bool:

@@ -32,8 +32,12 @@ def pixels_of(file: str) -> tuple[int, int] | None:
 def may_hold(file: str, pixels: Sequence[int]) -> bool:
     """Whether a file can hold a star in any of the sorted ``pixels``."""
     span = pixels_of(file)
-    return not span or bisect_left(pixels, span[0]) < bisect_left(pixels, span[1] + 1)
+    if span is None:
+        return True
+    first, last = span
+    return bisect_left(pixels, first) < bisect_left(pixels, last + 1)
 
 
 def split_sky(count: int) -> list[tuple[int, int]]:
+    """The first and last pixel of each of ``count`` equal parts of the sky."""
     return [(SKY_PIXELS * n // count, SKY_PIXELS * (n + 1) // count - 1) for n in range(count)]

@@ -14,11 +14,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+import requests
 from pyvo.dal import AsyncTAPJob, DALQueryError, DALServiceError
 from tqdm import tqdm
 from urllib3.exceptions import HTTPError
 
-from halotrace.archives.client import Client, Transient
+from halotrace.archives.client import BUSY, Client, Transient
 from halotrace.archives.gaia_bulk import IDS_PER_PIXEL
 from halotrace.errors import ArchiveError, DataError
 from halotrace.parallel import blocks
@@ -91,7 +92,8 @@ def download_table(client: Client, query: Query, chunks: Sequence[str | None], p
 def run_query(client: Client, url: str, adql: str) -> pa.Table:
     def attempt() -> Any:
         try:
-            job = AsyncTAPJob.create(url, adql, maxrec=int(adql.split()[2]), session=client.session)
+            top_rows = int(adql.split()[2])
+            job = AsyncTAPJob.create(url, adql, maxrec=top_rows, session=client.session)
             job.run().wait(timeout=_LONGEST_JOB_S).raise_if_error()
             table = job.fetch_result().to_table()
             client.session.delete(job.url, allow_redirects=False)
@@ -102,6 +104,8 @@ def run_query(client: Client, url: str, adql: str) -> pa.Table:
             ) from None
         # A reply that breaks off shows as a fault of the connection or of its XML.
         except (DALServiceError, HTTPError, ValueError) as error:
+            if getattr(error, "code", None) in BUSY:
+                raise requests.HTTPError(str(error)) from None
             raise Transient(str(error)) from None
         return table
 
@@ -128,12 +132,14 @@ def _iter_pages(
     start = None
     while True:
         name = hashlib.sha256(f"{query} {chunk} {start}".encode()).hexdigest()
-        if not (file := cache / f"{name}.parquet").exists():
+        file = cache / f"{name}.parquet"
+        if not file.exists():
             try:
                 page = run_query(client, query.url, query.adql(rows, chunk, start))
             except QueryFailed:
                 # A smaller page may finish within the service's time limit.
-                if (rows := rows // 4) < _LEAST_PAGE:
+                rows //= 4
+                if rows < _LEAST_PAGE:
                     raise
                 continue
             with writing(file) as scratch:

@@ -1,10 +1,11 @@
 """Matching stars, and cutting them, by their place on the sky."""
 
+import astropy.units as u
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+from astropy.coordinates import SkyCoord
 
-from halotrace.arrays import Floats
+from halotrace.arrays import Ints
 
 MAS_PER_DEGREE = 3.6e6
 
@@ -20,30 +21,33 @@ def match_positions(
 
     The stars' epoch is ``years`` after the catalogue's, whose proper motions bridge the gap.
     """
-    motion = (
-        catalogue.reindex(columns=["pmra", "pmdec"]).fillna(0).to_numpy() * years / MAS_PER_DEGREE
-    )
-    ra = catalogue["ra"] + motion[:, 0] / np.cos(np.radians(catalogue["dec"]))
-    theirs = _unit_vectors(ra.to_numpy(), catalogue["dec"].to_numpy() + motion[:, 1])
-    ours = _unit_vectors(stars["ra"].to_numpy(), stars["dec"].to_numpy())
-    # A star without a position is put far off the sphere.
-    distance, row = KDTree(np.nan_to_num(theirs, nan=9)).query(
-        np.nan_to_num(ours, nan=-9), distance_upper_bound=np.radians(arcsec / 3600)
-    )
-    return pd.Series(np.where(np.isfinite(distance), row, -1), stars.index).astype(int)
+    rows = np.full(len(stars), -1)
+    ours, own_rows = _on_the_sky(stars)
+    theirs, their_rows = _on_the_sky(catalogue)
+    if len(own_rows) and len(their_rows):
+        if years:
+            motion = catalogue.reindex(columns=["pmra", "pmdec"]).fillna(0).to_numpy(dtype=float)
+            east, north = motion[their_rows].T * years * u.mas
+            theirs = theirs.directional_offset_by(np.arctan2(east, north), np.hypot(east, north))
+        nearest, separation, _ = ours.match_to_catalog_sky(theirs)
+        rows[own_rows] = np.where(separation.arcsec < arcsec, their_rows[nearest], -1)
+    return pd.Series(rows, stars.index)
 
 
 def in_magellanic_clouds(stars: pd.DataFrame) -> "pd.Series[bool]":
     """By position and proper motion, which spares the clusters in front, such as NGC 362."""
-    where = _unit_vectors(stars["ra"].to_numpy(), stars["dec"].to_numpy())
-    inside = pd.Series(False, stars.index)
+    sky, rows = _on_the_sky(stars)
+    motions = stars[["pmra", "pmdec"]].to_numpy()[rows]
+    inside = np.zeros(len(stars), dtype=bool)
     for centre, radius, motion in _MAGELLANIC_CLOUDS:
-        near = where @ _unit_vectors(*np.array(centre)) > np.cos(np.radians(radius))
-        offset = np.linalg.norm(stars[["pmra", "pmdec"]].to_numpy() - motion, axis=1)
-        inside |= near & (offset < _CLOUD_MOTION_MAS_YR)
-    return inside
+        near = sky.separation(SkyCoord(*centre, unit="deg")).deg < radius
+        comoving = np.linalg.norm(motions - motion, axis=1) < _CLOUD_MOTION_MAS_YR
+        inside[rows] |= near & comoving
+    return pd.Series(inside, stars.index)
 
 
-def _unit_vectors(ra: Floats, dec: Floats) -> Floats:
-    ra, dec = np.radians(ra), np.radians(dec)
-    return np.stack([np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)], axis=-1)
+def _on_the_sky(stars: pd.DataFrame) -> tuple[SkyCoord, Ints]:
+    """The coordinates of the stars that have a position, and their row numbers."""
+    ra, dec = stars[["ra", "dec"]].to_numpy(dtype=float).T
+    rows = np.flatnonzero(np.isfinite(ra) & (np.abs(dec) <= 90))
+    return SkyCoord(ra[rows], dec[rows], unit="deg"), rows
