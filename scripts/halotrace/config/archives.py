@@ -14,9 +14,10 @@ FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
 class ClientSettings(Section):
     connections: int = Field(ge=1, le=16)
-    """Requests at a time. Gaia allows a registered user five jobs."""
+    """The number of requests made at a time. Gaia allows a registered user five jobs."""
     attempts: int = Field(ge=1, le=100)
-    """Attempts at each request."""
+    """How often a request is tried if the server is busy or the connection breaks. The check before
+    a run stops at four."""
     first_wait_s: PositiveFloat
     """The wait before the second attempt (s). It doubles each time, up to two minutes."""
     timeout_s: PositiveFloat
@@ -46,11 +47,13 @@ class Archives(Section):
     gaia_login_url: Url
     """Where `GAIA_USER` and `GAIA_PASSWORD` are sent, if both are set in the environment."""
     services: dict[str, Url]
-    """TAP services, by name."""
+    """`name: address` of each TAP service."""
     files: dict[FileName, File]
-    """The `url` and any `sha256` of each file that a config may name in `resources/downloads/`."""
+    """The `url`, and any `sha256`, of each file that an input may name as
+    `resources/downloads/<name>`."""
     queries: dict[FileName, QuerySettings]
-    """The same for `<name>.parquet`, as ADQL in parts. [surveys.md](surveys.md) describes them."""
+    """The ADQL query behind each table that an input may name as
+    `resources/downloads/<name>.parquet`. [surveys.md](surveys.md#queries) describes its parts."""
 
     @model_validator(mode="after")
     def _require_known_services(self) -> Self:

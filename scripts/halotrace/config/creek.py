@@ -13,44 +13,53 @@ Xi = Annotated[float, Field(gt=0, lt=1)]
 
 class Halo(Section):
     cuts: dict[Literal["apogee", "gaia_eso", "gspspec", "cannon"], Ranges]
-    """For each survey's sample, limits on its columns, themselves excluded (Tables 1 and 3)."""
+    """For each survey's sample, `column: [lower, upper]`. A star must lie strictly between the two.
+    The defaults are the CREEK thesis's Tables 1 and 3."""
     match_arcsec: float = Field(gt=0, le=10)
     """The radius within which a Gaia-ESO star is matched to Gaia (arcsec)."""
     solar_scale: InputFile | None
     """A table of `element` and `log_eps` for Gaia-ESO's [X/Fe]. Unset: Grevesse et al. (2007)."""
     min_speed: dict[SampleName, NonNegativeFloat | None]
-    """For any sample, the least speed from the LSR (km/s)."""
+    """`sample: speed`. That sample's halo stars move faster than this (km/s) relative to the local
+    standard of rest."""
     abundances: dict[SampleName, Annotated[list[str], Field(min_length=1, max_length=12)] | None]
-    """For any sample, the abundances to cluster on, metallicity first. Unset: the metallicity and
-    the four most precise ratios that 90% of stars have, except those of Li, C, N, O, Na and Al."""
+    """`sample: [abundances]` to cluster on, metallicity first. For a sample without an entry, they
+    are the metallicity and the four most precise ratios that 90% of stars have, except those of Li,
+    C, N, O, Na and Al."""
     max_abundance_error: PositiveFloat | None
     """An abundance with a larger error (dex) counts as not measured."""
     require_all_abundances: bool
-    """Leave out a star that lacks any chosen abundance. Otherwise it needs the first only."""
+    """Leave out a star that lacks any of the chosen abundances. If false, a star needs only the
+    first."""
     min_membership: float = Field(ge=0, le=1)
-    """The least `memberprob` of a cluster member."""
+    """A star in `inputs.clusters` counts as a member from this `memberprob` up."""
     min_cluster_stars: int = Field(ge=2)
-    """The members of a smaller cluster count as field stars."""
+    """A cluster needs this many stars in the sample. The members of a smaller one count as field
+    stars."""
     streams: InputFile | None
-    """Stream members, as an id and a `stream` column, for samples without such a column."""
+    """A table of stream members, with an id and a `stream` column. It serves samples that have no
+    such column of their own."""
     boxes: InputFile | None
-    """Or else boxes in orbit and chemistry. Unset: `resources/substructure/boxes.csv`."""
+    """A table of limits in orbit and chemistry that assigns stars to streams. It is used when there
+    is no list of members. Unset: `resources/substructure/boxes.csv`."""
     mg_line: tuple[float, float]
-    """Slope and intercept of the [Mg/Fe] that parts the two sequences, against [Fe/H]."""
+    """The slope and intercept of the line in [Mg/Fe] against [Fe/H] that divides high-Mg from low-
+    Mg stars."""
 
 
 class Siamese(Section):
     layers: Widths
-    """The widths of the hidden layers."""
+    """The widths of the Siamese net's hidden layers."""
     steps: int = Field(ge=1, le=100_000)
-    """Training steps, of 256 pairs each."""
+    """The number of the Siamese net's training steps, each on 256 pairs of stars."""
 
 
 class Links(Section):
     per_star: int | None = Field(ge=1, le=200)
-    """How many links each star chooses. null takes all that pass `threshold`."""
+    """How many links each star chooses. Unset: it takes all that pass `creek.links.threshold`."""
     threshold: float | None = Field(gt=0, lt=1)
-    """The least probability of a link."""
+    """Two stars are linked only if the Siamese net gives them at least this probability of a common
+    birthplace."""
 
     @model_validator(mode="after")
     def _require_a_limit(self) -> Self:
@@ -61,49 +70,57 @@ class Links(Section):
 
 class Autoencoder(Section):
     layers: Widths
-    """The encoder's widths, of which the last is the latent space."""
+    """The widths of the encoder's layers. The last is the dimension of the latent space."""
     epochs: int = Field(ge=1, le=100_000)
-    """The most epochs."""
+    """The autoencoder trains for at most this many epochs."""
     learning_rate: float = Field(gt=0, le=1)
-    """Adam's initial rate."""
+    """The autoencoder's first learning rate, for the Adam optimiser."""
     link_loss: NonNegativeFloat
-    """The weight of reconstructing the links, beside the features."""
+    """The weight, in the autoencoder's loss, of reconstructing the links. That of the features is
+    1."""
     attention: bool
-    """Learn the strength of each link (section 6.4.2)."""
+    """Let the autoencoder learn the strength of each link (the CREEK thesis's section 6.4.2)."""
     clustering_loss: NonNegativeFloat
-    """The weight of the distance to the nearest k-means centre (section 6.4.1)."""
+    """The weight, in the autoencoder's loss, of each star's distance to the nearest k-means centre
+    (the CREEK thesis's section 6.4.1)."""
     centres: int = Field(ge=2, le=1000)
-    """The number of those centres."""
+    """The number of k-means centres in `creek.autoencoder.clustering_loss`."""
 
 
 class Optics(Section):
     min_samples: int = Field(ge=2, le=1000)
     """The neighbours that define a star's core distance, and the size of the smallest group."""
     xi: Xi
-    """The least relative step in reachability at the edge of a group."""
+    """A group's edge is a step in reachability of at least this fraction."""
     xi_of: dict[SampleName, Xi]
-    """Another `xi` for any sample."""
+    """`sample: xi`, for any sample that is to have another value than `creek.optics.xi`."""
 
 
 class Creek(Section):
     samples: list[SampleName] | None
-    """The samples to search. Unset: the surveys' samples, and yours that have abundances. `all`
-    then takes one of yours only if it has a `cluster` column or is in `halo.abundances`."""
+    """The samples to search. Unset: the target `creek` searches the surveys' samples, and yours
+    that have abundances. `all` searches one of yours only if it has a `cluster` column or an entry
+    in `halo.abundances`."""
     recipe: Literal["creek", "published"]
-    """What the nets are given, and the Siamese net's pairs and loss."""
+    """`published` gives the nets the CREEK thesis's features, pairs and loss, in place of ours."""
     train_on: dict[SampleName, SampleName]
-    """For any sample, another whose clusters train its net, or `simulated` to use none. Unset: its
-    own clusters, if it has a `cluster` column or a list of members."""
+    """`sample: another sample` whose clusters train its Siamese net, or `sample: simulated` to use
+    no clusters. A sample without an entry uses its own clusters, if it has a `cluster` column or a
+    list of members."""
     seeds: int = Field(ge=1, le=100)
-    """Independent trainings. The first gives the groups, and the others their stability."""
+    """The number of independent trainings. The first gives the groups, and the others measure their
+    stability."""
     folds: NoneOrSeveral
-    """Folds of whole clusters, each held out of one more training: 0, or at least 2."""
+    """The known clusters are split into this many folds, and one more net is trained without each,
+    to measure the recovery of unseen clusters. Use 0, or at least 2."""
     null_catalogues: int = Field(ge=3, le=1000)
-    """Smooth catalogues behind the p-values. More let smaller groups become significant."""
+    """The number of smooth halos that the groups are tested against. More let smaller groups become
+    significant."""
     siamese: Siamese
     links: Links
     autoencoder: Autoencoder
     optics: Optics
     compare: dict[SampleName, str | tuple[NonNegativeInt, NonNegativeInt]]
-    """For any sample, two nodes of its hierarchy, or a structure whose two main parts are to be
-    compared. Unset: GES, or else the largest stream."""
+    """`sample: [node, node]` compares two nodes of its hierarchy, and `sample: name` the two main
+    parts of a known structure. Without an entry, that structure is GSE, or else the largest
+    stream."""

@@ -19,11 +19,11 @@ class SampleSettings(Section):
     columns: dict[str, StrictFloat | str]
     """Our name for each column of numbers, and the table's name or one value for all stars."""
     text_columns: dict[str, str] = Field(default_factory=dict)
-    """The same for columns of text, such as `cluster`."""
+    """Our name and the table's for each column of text, such as `cluster`."""
     units: dict[str, str] = Field(default_factory=dict)
     """The unit of any of `columns` that is neither ours nor stated in the file."""
     cuts: Ranges = Field(default_factory=dict)
-    """For any of `columns`, the lower and upper limit, themselves excluded."""
+    """`column: [lower, upper]` for any of `columns`. A star must lie strictly between the two."""
     potential: PotentialName = "McMillan17"
     """The potential of this sample's orbits."""
 
@@ -49,23 +49,25 @@ class Orbits(Section):
     potential: PotentialName
     """The potential for the stars that The Cannon labels."""
     frame: Frame | None
-    """`radius_kpc`, `height_kpc` and `velocity_kms` (inward, prograde, north) of the Sun, in place
-    of each potential's own."""
+    """The Sun's `radius_kpc`, `height_kpc` and `velocity_kms` (inward, prograde, north), for all
+    samples. Unset: each potential has its own."""
     engine: Literal["galpy", "agama"]
-    """What finds actions and integrates. agama has to be installed by hand."""
+    """With `galpy`, galpy finds the actions and our own integrator follows the orbits. With
+    `agama`, agama does both; it has to be installed by hand."""
     gyr: float = Field(gt=0, le=100)
     """How long orbits are followed (Gyr)."""
     distance: Literal["auto", "column", "bailer-jones", "geometric", "parallax"]
-    """`auto` takes the first that the table has of `column` (`distance`, kpc), `bailer-jones`
-    (photogeometric, else `geometric`) and `parallax`."""
+    """Where distances come from. `auto` takes the first that the table has of `column` (`distance`,
+    in kpc), `bailer-jones` (photogeometric, or else `geometric`) and `parallax`."""
     parallax_zero_point: float = Field(ge=-1, le=1)
-    """Subtracted from parallaxes (mas) before they are inverted."""
+    """This is subtracted from parallaxes (mas) before they are inverted."""
     max_ruwe: PositiveFloat
-    """`flag_ruwe` is set above this."""
+    """`flag_ruwe` is set for a star with a higher RUWE."""
     max_distance_error: PositiveFloat
-    """`flag_distance` is set above this fractional error."""
+    """`flag_distance` is set for a star whose distance has a larger fractional error."""
     realisations: NoneOrSeveral
-    """Monte Carlo draws per star for `e_<column>`: 0, or at least 2. Each costs an orbit."""
+    """The number of Monte Carlo draws per star that give each `e_<column>`. Use 0, or at least 2.
+    Each costs an orbit."""
     shards: int = Field(ge=1, le=100_000)
     """The number of orbit jobs for each sample. Without realisations, `apogee` and `gaia_eso`
     take one."""
