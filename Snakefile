@@ -64,8 +64,8 @@ ORBITS = expand(rules.merge_orbits.output, sample=plan.samples())
 GSE = [
     *rules.build_gse_catalogue.output,
     *expand(rules.write_cds.output, catalogue="gse"),
-    *rules.plot_gse_chemistry.output,
-    *rules.plot_gse_orbits.output,
+    *rules.plot_gse_candidates.output,
+    *rules.plot_gse_model.output,
 ]
 CREEK = [*rules.score_recovery.output, *rules.plot_creek.output]
 RESULTS = [

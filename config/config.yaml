@@ -128,7 +128,6 @@ gse:
   sampler: {chains: 4, warmup: 300, draws: 1500}
   probability: corrected
   threshold: 0.55
-  max_fe_h: -0.5
   ratio_elements: [Ca, Ti, Nd, Zr, Ce, Fe]
   highlighted_ratios: [Ca/Ti, Ti/Ce, Nd/Zr]
   catalogues: {}

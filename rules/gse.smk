@@ -1,8 +1,10 @@
 use rule step as select_gse_training with:
     input:
         **samples.gse_inputs(),
+        astrometry=f"<results>/samples/{plan.config.gse.sample}.parquet",
     output:
         stars="<results>/gse/sample.parquet",
+        observations="<results>/gse/observations.parquet",
         cuts="<results>/gse/cut_flow.parquet",
     pathvars:
         job="select_gse_training",
@@ -35,21 +37,30 @@ use rule step as fit_gse with:
         **needs(2000, minutes=120),
     params:
         **runs("gse/fit_gse.py"),
-        settings=plan.settings("gse.coefficients", "gse.sampler", "seed"),
+        settings=plan.settings("gse.coefficients", "gse.sampler", "gse.probability", "seed"),
 
 
-use rule step as fit_orbit_mixture with:
+use rule step as fit_populations with:
     input:
-        stars=rules.select_gse_training.output.stars,
+        observations=rules.select_gse_training.output.observations,
     output:
-        mixture="<results>/gse/mixture.parquet",
+        verdict="<results>/gse/verdict.parquet",
+        probabilities="<results>/gse/probabilities.parquet",
+        membership="<results>/gse/membership.parquet",
+        by_threshold="<results>/gse/purity_by_threshold.parquet",
+        chemistry="<results>/gse/chemistry.parquet",
+        trends="<results>/gse/trends.parquet",
+        metallicities="<results>/gse/metallicities.parquet",
+        populations="<results>/gse/populations.parquet",
+        fit_check="<results>/gse/fit_check.parquet",
     pathvars:
-        job="fit_orbit_mixture",
+        job="fit_populations",
+    threads: 2
     resources:
         **needs(3000),
     params:
-        **runs("gse/fit_orbit_mixture.py"),
-        settings=plan.settings("gse.max_fe_h", "seed"),
+        **runs("gse/fit_populations.py"),
+        settings=plan.settings("seed"),
 
 
 use rule step as classify_gse with:
@@ -58,7 +69,9 @@ use rule step as classify_gse with:
         coefficients=rules.fit_gse.output.coefficients,
         draws=rules.fit_gse.output.draws,
         training=rules.fit_gse.output.training,
-        mixture=rules.fit_orbit_mixture.output.mixture,
+        verdict=rules.fit_populations.output.verdict,
+        probabilities=rules.fit_populations.output.probabilities,
+        membership=rules.fit_populations.output.membership,
     output:
         stars="<results>/gse/stars.parquet",
         thresholds="<results>/gse/thresholds.parquet",
@@ -68,7 +81,7 @@ use rule step as classify_gse with:
         job="classify_gse",
     params:
         **runs("gse/classify_gse.py"),
-        settings=plan.settings("gse.probability", "gse.threshold", "seed"),
+        settings=plan.settings("gse.probability", "gse.threshold"),
 
 
 use rule step as build_gse_catalogue with:
@@ -87,6 +100,8 @@ use rule step as build_gse_catalogue with:
 use rule step as describe_gse with:
     input:
         stars=rules.classify_gse.output.stars,
+        verdict=rules.fit_populations.output.verdict,
+        chemistry=rules.fit_populations.output.chemistry,
         catalogues=list(plan.config.gse.catalogues.values()),
     output:
         abundances="<results>/gse/abundances.parquet",
@@ -103,7 +118,7 @@ use rule step as describe_gse with:
         ),
 
 
-use rule step as plot_gse_chemistry with:
+use rule step as plot_gse_candidates with:
     input:
         stars=rules.classify_gse.output.stars,
         coefficients=rules.fit_gse.output.coefficients,
@@ -116,22 +131,26 @@ use rule step as plot_gse_chemistry with:
         **figure("densities", "gse_ratio_densities", "GSE"),
         **figure("abundances", "gse_abundances", "GSE"),
         **figure("all_ratios", "gse_all_ratios", "GSE"),
+        **figure("orbits", "gse_orbits", "GSE"),
     pathvars:
-        job="plot_gse_chemistry",
+        job="plot_gse_candidates",
     params:
-        **runs("gse/plot_gse_chemistry.py"),
+        **runs("gse/plot_gse_candidates.py"),
+        settings=plan.settings("gse.box"),
 
 
-use rule step as plot_gse_orbits with:
+use rule step as plot_gse_model with:
     input:
-        stars=rules.classify_gse.output.stars,
-        purity=rules.classify_gse.output.purity,
+        metallicities=rules.fit_populations.output.metallicities,
+        trends=rules.fit_populations.output.trends,
+        fit_check=rules.fit_populations.output.fit_check,
+        by_threshold=rules.fit_populations.output.by_threshold,
         completeness=rules.classify_gse.output.completeness,
     output:
-        **figure("orbits", "gse_orbits", "GSE"),
+        **figure("chemistry", "gse_chemistry", "GSE"),
+        **figure("fit_check", "gse_fit_check", "GSE"),
         **figure("purity", "gse_purity", "GSE"),
     pathvars:
-        job="plot_gse_orbits",
+        job="plot_gse_model",
     params:
-        **runs("gse/plot_gse_orbits.py"),
-        settings=plan.settings("gse.box"),
+        **runs("gse/plot_gse_model.py"),

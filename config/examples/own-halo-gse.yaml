@@ -1,4 +1,4 @@
-# After own-halo.yaml: train the GSE classifier on the stars that the table itself labels GES.
+# After own-halo.yaml: look for GSE among the table's field stars, at every metallicity.
 samples:
   halo:
     cuts:
@@ -6,6 +6,7 @@ samples:
 
 gse:
   sample: halo
+  # Optional: the stars that the table labels as GSE train the Cannon paper's classifier.
   members_where: {substructure: GES}
   ratio_elements: [Mg, Al, Si, Ni, Fe]
 

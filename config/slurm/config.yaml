@@ -19,7 +19,7 @@ groups:
   - select_gse_training=gse_fit
   - fit_gse=gse_fit
   - describe_gse=gse_chemistry
-  - plot_gse_chemistry=gse_chemistry
+  - plot_gse_candidates=gse_chemistry
   - select_halo=halo
   - trace_stars=halo
   - train_siamese=nets

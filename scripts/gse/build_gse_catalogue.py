@@ -10,9 +10,11 @@ def main(job: Job) -> None:
     release = job.settings["release"] if job.settings["sample"] == "cannon" else None
     stars = build_gse_catalogue(job.read("stars"), release=release)
     log.info("%d stars, %d candidates", len(stars), stars["candidate"].sum())
-    units = job.metadata("stars")["units"]
-    job.write("parquet", stars, units)
-    write_fits(stars, job.output["fits"], job.provenance, units, describe_columns(stars))
+    about = job.metadata("stars")
+    notes = {key: about[key] for key in ("verdict", "probability")}
+    job.write("parquet", stars, about["units"], **notes)
+    metadata = job.provenance | notes
+    write_fits(stars, job.output["fits"], metadata, about["units"], describe_columns(stars))
 
 
 if __name__ == "__main__":

@@ -6,25 +6,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from halotrace.errors import ConfigError, DataError
-from halotrace.gse.candidates import (
-    estimated_true,
-    membership_probabilities,
-    separation,
-    threshold_table,
-)
-from halotrace.gse.classifier import fit_classifier, out_of_fold_logits
-from halotrace.gse.features import (
-    abundance_labels,
-    design_matrix,
-    over_hydrogen,
-    published_coefficients,
-)
-from halotrace.gse.samples import assign_roles, choose_members
+from halotrace.gse.classifier import fit_classifier, out_of_fold_logits, require_both_roles
+from halotrace.gse.features import classifier_features, design_matrix, published_coefficients
+from halotrace.gse.samples import kinematic_samples
+from halotrace.gse.scores import Classifier, estimated_true, threshold_table
+from halotrace.gse.training_set import ReferenceMembers, assign_roles, choose_members
+from tests.support.dynamics import gse_stars, with_roles
 
 TABLE_3 = {
-    **{"FeH": -1.58, "CaFe": 0.36, "TiFe": 0.29, "NiFe": -0.08},
-    **{"SiFe": 0.29, "NdFe": 0.19, "ZrFe": 0.04, "CeFe": 0.26},
-}
+    "FeH": -1.58, "CaFe": 0.36, "TiFe": 0.29, "NiFe": -0.08,
+    "SiFe": 0.29, "NdFe": 0.19, "ZrFe": 0.04, "CeFe": 0.26,
+}  # fmt: skip
 
 
 def logistic_stars(count, seed=0):
@@ -37,12 +29,22 @@ def logistic_stars(count, seed=0):
 
 def test_table_2_gives_the_check_values():
     stars = pd.DataFrame([TABLE_3, dict.fromkeys(TABLE_3, 0.0)])
-    features = over_hydrogen(stars, abundance_labels(stars.columns, None))
+    features, _ = classifier_features(stars, None, plain=True)
     mean = published_coefficients(list(features))["mean"].to_numpy()
-    found = membership_probabilities(design_matrix(features), mean, np.empty((0, 9)))["Prob_GSE"]
+    classifier = Classifier(list(features), mean, np.empty((0, 9)), pd.DataFrame())
+    found = classifier.probabilities(features)["Prob_GSE"]
     assert (round(found[0], 3), round(found[1], 4)) == (0.935, 0.0099)
     with pytest.raises(ConfigError, match="paper's coefficients are for"):
         published_coefficients(["Fe", "Mg"])
+
+
+def test_the_features_are_the_predicted_labels_or_the_plain_ones():
+    stars = pd.DataFrame(
+        {"FeH": [-1], "plain_FeH": -2, "NiFe": 0.1, "predicted_NiFe": 0.2, "plain_NiFe": 0.3}
+    )
+    features, columns = classifier_features(stars, None, plain=False)
+    assert columns == ["FeH", "predicted_NiFe"] and features["Ni"][0] == -0.8
+    assert classifier_features(stars, None, plain=True)[0]["Ni"][0] == -1.7
 
 
 def test_table_8_follows_from_its_counts():
@@ -56,18 +58,8 @@ def test_table_8_follows_from_its_counts():
 
     training = np.r_[probabilities(true, 86), probabilities(false, 2000)]
     table = threshold_table(training, np.arange(2086) < 86, probabilities(predicted, 314_010))
-    assert table["estimated_true"].tolist() == [
-        2382,
-        2289,
-        2106,
-        1966,
-        1800,
-        1597,
-        1489,
-        1421,
-        1117,
-        732,
-    ]
+    published = [2382, 2289, 2106, 1966, 1800, 1597, 1489, 1421, 1117, 732]
+    assert table["estimated_true"].tolist() == published
     assert table.loc[1, ["TP", "FP", "FN"]].tolist() == [50, 22, 36]
     assert table.loc[1, ["precision", "recall"]].round(4).tolist() == [0.6944, 0.5814]
     assert estimated_true(np.array(100), np.array(0.55)) == 55
@@ -110,7 +102,6 @@ def test_out_of_fold_scores_find_nothing_in_noise():
     design, is_member = np.c_[np.ones(200), rng.normal(size=(200, 30))], np.arange(200) < 50
     in_sample = LogisticRegression().fit(design, is_member).decision_function(design)
     logits = out_of_fold_logits(design, is_member, seed=0)
-    assert separation(logits, is_member)["auc"] == pytest.approx(roc_auc_score(is_member, logits))
     assert roc_auc_score(is_member, logits) < 0.6 < 0.7 < roc_auc_score(is_member, in_sample)
 
 
@@ -120,15 +111,30 @@ def test_each_way_of_choosing_members():
     in_box, listed = np.arange(400) < 100, pd.DataFrame({"source_id": ids[90:120]})
 
     def choose(**how):
-        members, origin = choose_members(stars, in_box, size=86, seed=0, **how)
-        return np.flatnonzero(members), origin
+        members = choose_members(stars, in_box, size=86, seed=0, **how)
+        return np.flatnonzero(members.is_member), members.from_box
 
     assert choose(listed=listed)[0].tolist() == list(range(90, 120))
     assert choose(observed=listed)[0].tolist() == list(range(90, 100))
     assert choose(where={"kind": "ges"})[0].tolist() == list(range(0, 400, 2))
-    members, origin = choose()
-    assert len(members) == 50 and members.max() < 100 and "not the paper's list" in origin
-    roles = assign_roles(stars["source_id"], in_box, comparison_stars=2000, origin="", seed=0)
-    assert roles.value_counts().to_dict() == {"member": 100, "comparison": 150, "": 150}
+    members, from_box = choose()
+    assert len(members) == 50 and members.max() < 100 and from_box
+
+    def roles(is_member, from_box):
+        members = ReferenceMembers(is_member, "", from_box)
+        return assign_roles(stars["source_id"], members, comparison_stars=2000, seed=0)
+
+    counts = roles(in_box, True).value_counts().to_dict()
+    assert counts == {"member": 100, "comparison": 150, "": 150}
     with pytest.raises(DataError, match="0 of 400 usable stars"):
-        assign_roles(stars["source_id"], in_box & False, comparison_stars=20, origin="", seed=0)
+        roles(in_box & False, False)
+    with pytest.raises(DataError, match="has 0 reference members"):
+        require_both_roles(pd.DataFrame({"role": roles(in_box & False, True)}))
+
+
+def test_the_forests_kinematic_samples_match_in_metallicity_and_were_not_trained_on():
+    stars = with_roles(gse_stars(10_000, seed=0), 2000, seed=0)
+    inside, outside = kinematic_samples(stars, np.random.default_rng(0))
+    assert len(inside) == len(outside) > 100
+    assert set(inside["role"]) == set(outside["role"]) == {""}
+    assert inside["Fe"].mean() == pytest.approx(outside["Fe"].mean(), abs=0.01)

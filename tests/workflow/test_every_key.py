@@ -149,8 +149,8 @@ CHANGES = {
         "gse.coefficients": "published",
     },
     "fit_gse": {f"gse.sampler.{key}": 20 for key in ("chains", "warmup", "draws")},
-    "fit_orbit_mixture": {"gse.max_fe_h": -0.6},
-    "classify_gse": {"gse.probability": "published", "gse.threshold": 0.6},
+    "fit_gse classify_gse": {"gse.probability": "published"},
+    "classify_gse": {"gse.threshold": 0.6},
     "describe_gse": {
         "gse.ratio_elements": ["Ca", "Ti"],
         "gse.highlighted_ratios": ["Ca/Ti"],

@@ -19,7 +19,11 @@ def test_the_catalogue_is_table_6_and_finds_the_mocks_gse(small_run):
         np.testing.assert_array_equal(table[name], stars[name])
     truth = small_run.table("mock/truth").set_index("source_id").loc[stars["source_id"]]
     is_gse = (truth["population"] == "gse").to_numpy()
-    assert is_gse[stars["candidate"]].mean() > 4 * is_gse.mean()
+    assert small_run.table("gse/verdict")[["detected", "fit_passed"]].all(axis=None)
+    assert stars["Prob_GSE"].sum() == pytest.approx(is_gse.sum(), rel=0.25)
+    assert is_gse[stars["Prob_GSE_chemodynamic"] > 0.55].mean() > 0.8
+    table_3 = small_run.table("gse/abundances").set_index(["sample", "quantity"])["median"]
+    assert table_3["GSE", "FeH"] == pytest.approx(truth["FeH"][is_gse].median(), abs=0.1)
     assert stars["e"][is_gse].median() > 0.8 and stars["Lz"][~is_gse].median() > 1000
     about = read_metadata(small_run.folder / "results/catalogue/gse.parquet")
     assert "random part of the kinematic box" in about["reference_members"]
@@ -36,6 +40,7 @@ def test_the_papers_coefficients_a_member_list_and_another_catalogue(small_run, 
     stars = run.table("catalogue/gse")
     assert run.table("gse/coefficients").set_index("term")["mean"]["Ni"] == -10.61
     assert (stars["role"] == "member").equals(stars["source_id"].isin(members))
+    assert stars["Prob_GSE"].equals(stars["Prob_GSE_logistic"])
     assert stars["candidate"].equals(stars["Prob_GSE"] > 0.55)
     at_55 = run.table("gse/thresholds").query("threshold == 0.55 and not out_of_fold").iloc[0]
     assert stars["top_candidate"].sum() == at_55["estimated_true"]
@@ -49,7 +54,17 @@ def test_real_ges_labels_by_config_alone(real_data, tmp_path):
     scores = run.table("gse/purity").set_index("selection")
     print(scores.to_string(), run.table("gse/thresholds").to_string(), sep="\n")
     print(run.table("gse/training_set")["role"].value_counts())
-    assert scores.loc["candidates", "auc"] > scores.loc["as many by [Fe/H] alone", "auc"] > 0.5
+    assert scores["auc"]["the paper's classifier"] > scores["auc"]["as many by [Fe/H] alone"] > 0.5
+    verdict = run.table("gse/verdict").iloc[0]
+    chemistry = run.table("gse/chemistry").set_index("label")
+    stars = run.table("catalogue/gse")
+    labelled = stars["role"] == "member"
+    likely = stars["Prob_GSE_chemodynamic"] > 0.5
+    print(verdict.to_string(), chemistry.to_string(), pd.crosstab(labelled, likely), sep="\n")
+    print(pd.crosstab(labelled, stars["candidate"]))
+    assert verdict["detected"] and verdict["fit_passed"]
+    assert likely[labelled].mean() > 0.75
+    assert -1.35 < chemistry["median"]["FeH"] < -1 and chemistry["offset_upper"]["AlFe"] < -0.1
     assert (
         read_metadata(tmp_path / "results/orbits/halo.parquet")["orbits"]["potential"]
         == "McMillan17"

@@ -17,10 +17,10 @@ AFTER_CLASSIFYING = {
     "write_cds",
     "write_report",
     "describe_gse",
-    "plot_gse_chemistry",
-    "plot_gse_orbits",
+    "plot_gse_candidates",
+    "plot_gse_model",
 }
-GSE = AFTER_CLASSIFYING | {"select_gse_training", "fit_gse", "fit_orbit_mixture"}
+GSE = AFTER_CLASSIFYING | {"select_gse_training", "fit_gse", "fit_populations"}
 AFTER_OPTICS = {
     "run_optics",
     "score_recovery",

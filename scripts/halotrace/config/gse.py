@@ -2,11 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    PositiveFloat,
-    model_validator,
-)
+from pydantic import Field, PositiveFloat, model_validator
 
 from halotrace.config.orbits import SampleName
 from halotrace.config.section import InputFile, Section
@@ -16,49 +12,56 @@ class Box(Section):
     max_lz: PositiveFloat
     """The kinematic box holds stars up to this absolute Lz (kpc km/s)."""
     sqrt_jr: tuple[float, float]
-    """Its range in the root of Jr (kpc km/s)."""
+    """The kinematic box holds stars within this range in the root of Jr (kpc km/s)."""
 
 
 class Sampler(Section):
     chains: int = Field(ge=1, le=64)
-    """NUTS chains."""
+    """The number of NUTS chains for the Cannon paper's classifier."""
     warmup: int = Field(ge=10, le=1_000_000)
-    """Discarded steps per chain."""
+    """The steps that each of the classifier's chains discards."""
     draws: int = Field(ge=10, le=1_000_000)
-    """Kept steps per chain."""
+    """The steps that each of the classifier's chains keeps."""
 
 
 class Gse(Section):
     sample: SampleName | None
-    """The stars to classify: `cannon`, a key of `samples`, or null to leave this stage out."""
+    """The stars to search for GSE: `cannon`, `apogee`, `gaia_eso`, `gspspec` or a key of `samples`.
+    Null leaves the stage out."""
     features: list[str] | None
-    """The [X/Fe] labels to use, as [X/H], besides [Fe/H]. Unset: all of them."""
+    """The abundance ratios that the population model and the classifier use besides [Fe/H]. If it
+    is unset they use all that the sample has, but the model leaves out Li, C and N."""
     members: InputFile | None
-    """A table or list of the ids of reference members."""
+    """A table or list of the ids of reference members. The classifier trains on them, and the
+    population model takes them as a second starting point."""
     members_where: dict[str, str]
-    """Or a text column of the sample, and the value that marks members in it."""
+    """A text column of the sample, and the value in it that marks the reference members."""
     apogee: InputFile | None
-    """Or APOGEE's allStar, or any list of ids: members are the stars of the box that are in it."""
+    """APOGEE's allStar file, or any list of ids. The classifier's reference members are then the
+    stars of the kinematic box that are in it."""
     box_members: int = Field(ge=10)
-    """Or else this many random stars of the box, but at most half of them."""
+    """If no reference members are given, the classifier takes this many random stars of the
+    kinematic box, but at most half of the box."""
     box: Box
     comparison_stars: int = Field(ge=10)
-    """The size of the random comparison sample, but at most half of the other stars."""
+    """The size of the classifier's random comparison sample, which takes at most half of the stars
+    that are not reference members."""
     coefficients: Literal["fit", "published"]
-    """`published` applies the paper's Table 2."""
+    """Whether to fit the classifier, or to apply the Cannon paper's Table 2."""
     sampler: Sampler
     probability: Literal["corrected", "published"]
-    """Whether `Prob_GSE_corrected` or the paper's `Prob_GSE` chooses the candidates."""
+    """What `Prob_GSE` is, and so what chooses the candidates: `corrected` for the population
+    model's calibrated probability, or `published` for that of the Cannon paper's classifier."""
     threshold: float = Field(gt=0, lt=1)
-    """Candidates have a higher probability."""
-    max_fe_h: float = Field(ge=-1.5, le=1)
-    """The purity assumes that no GSE star has a higher [Fe/H] (dex)."""
+    """Candidates have a `Prob_GSE` above this."""
     ratio_elements: list[str] = Field(max_length=8)
-    """The ratios of all pairs of these are compared. Elements that are not features are skipped."""
+    """The candidates are compared with other stars in the ratio of each pair of these elements.
+    Elements that are not among the features are skipped."""
     highlighted_ratios: list[Annotated[str, Field(pattern=r"^\w+/\w+$")]] = Field(max_length=8)
-    """The ratios of Figures 7 and 8. If the stars have none, the three that separate best."""
+    """The ratios of the Cannon paper's Figures 7 and 8. If the stars have none of them, the three
+    that separate best are drawn."""
     catalogues: dict[str, InputFile]
-    """Names and files of other GSE samples, for Table 3 and Figure 9."""
+    """Names and files of other GSE samples, for the Cannon paper's Table 3 and Figure 9."""
 
     @model_validator(mode="after")
     def _require_one_origin(self) -> Self:

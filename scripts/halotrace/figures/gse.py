@@ -20,22 +20,27 @@ from halotrace.figures.canvas import (
     span,
 )
 from halotrace.figures.corner import Corner
+from halotrace.figures.gse_model import empty_figure
 from halotrace.gse.features import CONSTANT
 from halotrace.gse.ratios import density, ratios_of
 
 COLOURS = {"thick disc": GREEN, "halo": BLUE, "candidates": VERMILION, "reference members": "k"}
 MAX_POINTS = 1000
+NO_RATIOS = "The stars have no two of these elements."
 
 
 def posterior_corner(draws: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     """Figure 6. Without draws, the coefficients and their errors."""
+    if summary.empty:
+        return empty_figure("The paper's classifier could not be fitted.")
     titles = {term: "constant" if term == CONSTANT else f"β [{term}/H]" for term in summary["term"]}
     if draws.empty:
         figure, (axes,) = panels(1, size=7)
         axes.errorbar(list(titles.values()), summary["mean"], summary["std"], fmt="o", color=BLUE)
         axes.set_ylabel("The paper's coefficient")
         return figure
-    corner, correlation = Corner([draws], titles), draws.corr().to_numpy()
+    corner = Corner([draws], titles)
+    correlation = draws.corr().to_numpy()
     for index, row in enumerate(summary.to_dict("records")):
         counts, edges = np.histogram(draws[row["term"]], 30, corner.limits[row["term"]])
         corner.curve(index, (edges[1:] + edges[:-1]) / 2, 0.7 * counts / counts.max(), BLUE)
@@ -50,7 +55,7 @@ def posterior_corner(draws: pd.DataFrame, summary: pd.DataFrame) -> Figure:
 def ratio_corner(samples: Mapping[str, pd.DataFrame], names: Sequence[str]) -> Figure:
     """Figures 7 and 14. Curves use every star, and points at most ``MAX_POINTS`` of a sample."""
     if not names:
-        return _nothing_to_draw()
+        return empty_figure(NO_RATIOS)
     tables = {sample: ratios_of(samples[sample], names) for sample in COLOURS}
     corner = Corner(list(tables.values()), {name: f"[{name}] (dex)" for name in names})
     for sample, table in tables.items():
@@ -71,7 +76,7 @@ def ratio_densities(
 ) -> Figure:
     """Figure 8, from the table of ``ratios.peaks_and_overlaps``."""
     if not names:
-        return _nothing_to_draw()
+        return empty_figure(NO_RATIOS)
     figure, grid = panels(len(names), size=4)
     tables = {sample: ratios_of(samples[sample], names) for sample in ("candidates", "halo")}
     for axes, name in zip(grid, names, strict=True):
@@ -122,16 +127,9 @@ def abundance_histograms(samples: Mapping[str, pd.DataFrame], labels: Sequence[s
     return figure
 
 
-def _nothing_to_draw() -> Figure:
-    figure, (axes,) = panels(1, size=5)
-    axes.set_axis_off()
-    note(axes, "The stars have no two of these elements.")
-    return figure
-
-
 def orbit_planes(stars: pd.DataFrame, box: Mapping[str, Any]) -> Figure:
-    """Figure 10. Training stars are left out."""
-    stars = stars[stars["sound_orbit"] & (stars["role"] == "")].assign(E=stars["E"] / 1e5)
+    """Figure 10, of the stars whose orbits played no part in choosing them."""
+    stars = stars.assign(E=stars["E"] / 1e5)[stars["checkable"]]
     top = stars[stars["top_candidate"]]
     figure, grid = panels(2, size=6)
     titles = {"E": "E (10⁵ km²/s²)", "sqrt_Jr": "√Jr (√(kpc km/s))"}
@@ -163,27 +161,4 @@ def orbit_planes(stars: pd.DataFrame, box: Mapping[str, Any]) -> Figure:
     )
     grid[0].legend(loc="lower left", frameon=False)
     figure.colorbar(dots, ax=grid, label="Eccentricity", fraction=0.06, pad=0.02, aspect=30)
-    return figure
-
-
-def purity_and_completeness(purity: pd.DataFrame, completeness: pd.DataFrame) -> Figure:
-    """The purity of each selection, and the candidates' completeness, with 95% intervals."""
-    figure, (left, right) = panels(2, size=5)
-    names = [name.replace(" by", "\nby") for name in purity["selection"]]
-    left.plot(names, purity["purity"], "o", color=BLUE)
-    left.vlines(np.arange(len(names)), purity["purity_lower"], purity["purity_upper"], color=BLUE)
-    left.set(
-        ylabel="Share that belongs to GSE, from orbits", ylim=(0, 1), xlim=(-0.5, len(names) - 0.5)
-    )
-    low, high = completeness["fe_h_low"], completeness["fe_h_high"]
-    x = (low.where(np.isfinite(low), high - 0.3) + high.where(np.isfinite(high), low + 0.3)) / 2
-    right.plot(x, completeness["completeness"], "o-", color=BLUE, label="GSE stars, from orbits")
-    right.vlines(
-        x, completeness["completeness_lower"], completeness["completeness_upper"], color=BLUE
-    )
-    right.plot(
-        x, completeness["recall"], "s--", color=VERMILION, label="reference members, out of fold"
-    )
-    right.set(xlabel="[Fe/H] (dex)", ylabel="Share among the candidates", ylim=(-0.03, 1.2))
-    right.legend(frameon=False, loc="upper right")
     return figure

@@ -1,1 +1,6 @@
-"""Gaia-Sausage-Enceladus (GSE): membership from abundances, checked against orbits."""
+"""Gaia-Sausage-Enceladus (GSE): whether it is there, who belongs, and its chemistry."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi. A job that needs one module does not load them all.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,9 +4,10 @@ import pandas as pd
 
 _TABLE_6 = ["Prob_GSE", "E", "Lx", "Ly", "Lz", "sqrt_Jr", "Vr", "Vphi", "Vz", "e"]
 _OURS = [
-    *("Prob_GSE_lower", "Prob_GSE_upper", "Prob_GSE_corrected"),
-    *("candidate", "top_candidate", "dynamical", "in_box", "sound_orbit", "role"),
-]
+    "Prob_GSE_lower", "Prob_GSE_upper",
+    "Prob_GSE_chemodynamic", "Prob_GSE_chemodynamic_lower", "Prob_GSE_chemodynamic_upper",
+    "Prob_GSE_logistic", "candidate", "top_candidate", "dynamical", "in_box", "sound_orbit", "role",
+]  # fmt: skip
 
 
 def build_gse_catalogue(stars: pd.DataFrame, *, release: str | None) -> pd.DataFrame:

@@ -15,11 +15,13 @@ import numpyro.distributions as dist
 import pandas as pd
 from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 from numpyro.infer import MCMC, NUTS
+from sklearn.model_selection import StratifiedKFold
 
-from halotrace.arrays import Bools, Floats, Ints
+from halotrace.arrays import Bools, Floats
 from halotrace.errors import DataError
 from halotrace.gse.features import CONSTANT, design_matrix
 from halotrace.gse.laplace import Laplace
+from halotrace.gse.training_set import MIN_MEMBERS
 from halotrace.random import stream
 
 PRIOR = 50.0
@@ -46,12 +48,30 @@ def _first_guess(design: Floats) -> Floats:
     return np.asarray(-0.1 * np.eye(design.shape[1])[0])
 
 
+def require_both_roles(training: pd.DataFrame) -> None:
+    """Refuse a training set with too few members, or too few stars to compare them with."""
+    members = (training["role"] == "member").sum()
+    others = len(training) - members
+    if min(members, others) < MIN_MEMBERS:
+        raise DataError(
+            f"The classifier has {members} reference members and {others} comparison stars with "
+            f"every feature, and needs {MIN_MEMBERS} of each. Give gse.members, widen gse.box, or "
+            "list only well-filled columns in gse.features."
+        )
+
+
+def _design_and_members(training: pd.DataFrame, elements: list[str]) -> tuple[Floats, Bools]:
+    return design_matrix(training[elements]), (training["role"] == "member").to_numpy()
+
+
 def fit_classifier(
-    training: pd.DataFrame, elements: list[str], **sampler: int
+    training: pd.DataFrame, elements: list[str], *, chains: int, warmup: int, draws: int, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The summary and the draws of a fit that has converged, given the stars' ``role``."""
-    design, is_member = design_matrix(training[elements]), (training["role"] == "member").to_numpy()
-    samples, divergences = sample_posterior(design, is_member, **sampler)
+    design, is_member = _design_and_members(training, elements)
+    samples, divergences = sample_posterior(
+        design, is_member, chains=chains, warmup=warmup, draws=draws, seed=seed
+    )
     terms = [CONSTANT, *elements]
     summary = summarise(samples, terms)
     require_convergence(summary, divergences)
@@ -62,7 +82,7 @@ def score_training_stars(
     training: pd.DataFrame, elements: list[str], mean: Floats, *, refit: bool, seed: int
 ) -> pd.DataFrame:
     """The table ``Classifier.training``. Coefficients from elsewhere need no ``refit``."""
-    design, is_member = design_matrix(training[elements]), (training["role"] == "member").to_numpy()
+    design, is_member = _design_and_members(training, elements)
     return training[["source_id", "role"]].assign(
         logit=design @ mean,
         out_of_fold=out_of_fold_logits(design, is_member, seed=seed) if refit else design @ mean,
@@ -101,7 +121,8 @@ def sample_posterior(
     starts = rng.multivariate_normal(mode, covariance, chains)
     samples, diverged = jax.device_get(jax.lax.map(run_chain, (keys, starts)))
     inside = [chain[np.abs(chain).max(axis=1) <= PRIOR] for chain in samples]
-    if (length := min(map(len, inside))) < 10:
+    length = min(map(len, inside))
+    if length < 10:
         raise DataError(
             f"The GSE coefficients press against their bounds of {PRIOR:g}: the features "
             "separate the members perfectly. Use more comparison stars, or fewer features."
@@ -115,15 +136,20 @@ def summarise(samples: Floats, terms: list[str]) -> pd.DataFrame:
     low, high = np.percentile(pooled, [2.5, 97.5], axis=0)
     return pd.DataFrame(
         {
-            **{"term": terms, "mean": pooled.mean(axis=0), "std": pooled.std(axis=0)},
-            **{"lower_95": low, "upper_95": high, "r_hat": split_gelman_rubin(samples)},
+            "term": terms,
+            "mean": pooled.mean(axis=0),
+            "std": pooled.std(axis=0),
+            "lower_95": low,
+            "upper_95": high,
+            "r_hat": split_gelman_rubin(samples),
             "effective_samples": effective_sample_size(samples),
         }
     )
 
 
 def require_convergence(summary: pd.DataFrame, divergences: int) -> None:
-    r_hat, effective = summary["r_hat"], summary["effective_samples"]
+    r_hat = summary["r_hat"]
+    effective = summary["effective_samples"]
     if divergences or not ((r_hat <= MAX_R_HAT) & (effective >= MIN_EFFECTIVE_SAMPLES)).all():
         raise DataError(
             f"The GSE fit has not converged: R-hat is up to {r_hat.max():.3f} (limit {MAX_R_HAT}), "
@@ -135,12 +161,14 @@ def require_convergence(summary: pd.DataFrame, divergences: int) -> None:
 
 def out_of_fold_logits(design: Floats, is_member: Bools, *, seed: int) -> Floats:
     """Each star's log odds at the peak (see ``_rounded_energy``) for the other folds."""
-    shuffled = stream(seed, "gse_folds").permutation(len(design))
-    folds: Ints = np.empty(len(design), dtype=int)
-    folds[shuffled[np.argsort(is_member[shuffled], kind="stable")]] = np.arange(len(design)) % FOLDS
+    state = stream(seed, "gse_folds").integers(2**31)
+    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=state)
     logits = np.empty(len(design))
     mode = _first_guess(design)
-    for fold in range(FOLDS):
-        mode = _LAPLACE.mode(mode, design, is_member.astype(int), 1.0 * (folds != fold))
-        logits[folds == fold] = design[folds == fold] @ mode
+    for _, held_out in folds.split(design, is_member):
+        # Weights keep the arrays' shapes, so that one compilation serves every fold.
+        included = np.ones(len(design))
+        included[held_out] = 0
+        mode = _LAPLACE.mode(mode, design, is_member.astype(int), included)
+        logits[held_out] = design[held_out] @ mode
     return logits

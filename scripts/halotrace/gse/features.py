@@ -7,7 +7,7 @@ import pandas as pd
 
 from halotrace.arrays import Floats
 from halotrace.errors import ConfigError, suggest
-from halotrace.labels import describe_label, find_label
+from halotrace.labels import describe_label, find_label, plain_column
 
 CONSTANT = "const"
 TABLE_2 = pd.DataFrame(
@@ -22,7 +22,8 @@ TABLE_2 = pd.DataFrame(
 def abundance_labels(columns: Iterable[str], chosen: Sequence[str] | None) -> list[str]:
     """The metallicity, then the chosen labels or else every [X/Fe]."""
     columns = list(columns)
-    if not (metallicity := find_label(columns, "metallicity")):
+    metallicity = find_label(columns, "metallicity")
+    if not metallicity:
         raise ConfigError("GSE membership needs [Fe/H]. Add a label or column named FeH.")
     ratios = [name for name in columns if describe_label(name).quantity == "abundance"]
     for name in chosen or ():
@@ -31,11 +32,25 @@ def abundance_labels(columns: Iterable[str], chosen: Sequence[str] | None) -> li
     return list(dict.fromkeys([metallicity, *(ratios if chosen is None else chosen)]))
 
 
-def over_hydrogen(stars: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
-    """[X/H] under each element's symbol, [Fe/H] first, from ``abundance_labels``."""
-    iron = stars[labels[0]].astype(float)
-    others = {describe_label(name).element: stars[name] + iron for name in labels[1:]}
-    return pd.DataFrame({"Fe": iron, **others})
+def classifier_features(
+    stars: pd.DataFrame, chosen: Sequence[str] | None, *, plain: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """[X/H] under each element's symbol, [Fe/H] first, and the columns that they come from.
+
+    The paper's labels follow their trends where a spectrum says little, and none is missing. Our
+    ``predicted_<label>`` do the same, so they are used where they exist. The paper's coefficients
+    need the ``plain`` Cannon's.
+    """
+    labels = abundance_labels(stars.columns, chosen)
+    if plain:
+        columns = [plain_column(stars, label) for label in labels]
+    else:
+        columns = [f"predicted_{name}" if f"predicted_{name}" in stars else name for name in labels]
+    iron = stars[columns[0]].astype(float)
+    features = {"Fe": iron}
+    for label, column in zip(labels[1:], columns[1:], strict=True):
+        features[describe_label(label).element] = stars[column] + iron
+    return pd.DataFrame(features), columns
 
 
 def design_matrix(features: pd.DataFrame) -> Floats:

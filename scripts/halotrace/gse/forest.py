@@ -30,7 +30,8 @@ def forest_check(
     """For each pair of samples, the out-of-bag area under the ROC curve and each ratio's weight."""
     rows = []
     for contest, pair in contests.items():
-        auc, importance = np.nan, np.full(len(names), np.nan)
+        auc = np.nan
+        importance = np.full(len(names), np.nan)
         if names and min(map(len, pair)) >= MIN_STARS:
             sides = [side.sample(min(len(side), MAX_STARS), random_state=rng) for side in pair]
             first = np.repeat([True, False], list(map(len, sides)))

@@ -35,7 +35,14 @@ def density(values: "pd.Series[float]", grid: Floats) -> Floats:
     """A kernel density estimate; NaN for too few stars."""
     if values.nunique() < MIN_STARS:
         return np.full(grid.shape, np.nan)
-    return np.asarray(gaussian_kde(values.to_numpy())(grid))
+    return np.asarray(gaussian_kde(values.dropna().to_numpy())(grid))
+
+
+def _peak(values: "pd.Series[float]") -> float:
+    if values.nunique() < MIN_STARS:
+        return np.nan
+    grid = np.linspace(values.quantile(0.02), values.quantile(0.98), 201)
+    return float(grid[np.argmax(density(values, grid))])
 
 
 def peaks_and_overlaps(samples: Mapping[str, pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
@@ -45,22 +52,9 @@ def peaks_and_overlaps(samples: Mapping[str, pd.DataFrame], names: Sequence[str]
     for name in names:
         low, high = tables["candidates"][name].quantile([0.16, 0.84])
         for sample, table in tables.items():
-            values = table[name]
-            grid = np.linspace(values.quantile(0.02), values.quantile(0.98), 201)
-            peak = (
-                grid[np.argmax(density(values, grid))] if values.nunique() >= MIN_STARS else np.nan
-            )
+            values = table[name].dropna()
             inside = values.between(low, high)
-            rows.append(
-                [
-                    name,
-                    sample,
-                    len(values),
-                    peak,
-                    *values.quantile([0.16, 0.84]),
-                    inside.sum(),
-                    inside.mean(),
-                ]
-            )
+            shape = [_peak(values), *values.quantile([0.16, 0.84])]
+            rows.append([name, sample, len(values), *shape, inside.sum(), inside.mean()])
     columns = ["ratio", "sample", "stars", "peak", "p16", "p84", "overlap", "overlap_share"]
     return pd.DataFrame(rows, columns=columns)

@@ -1,0 +1,306 @@
+"""One model of the chemistry and the motion of five populations, given each star's [Fe/H].
+
+A star's likelihood is the sum, over the populations, of three factors: the population's share at
+that [Fe/H], the density of the star's abundance ratios, and the density of its velocity. Since
+[Fe/H] is taken as given, the sample may have been chosen on it in any way.
+
+Every sampled parameter is standard normal, and ``draw_populations`` turns them into physical
+ones. Stars are on the last axis of every array, and the arithmetic is in single precision.
+"""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpyro
+import numpyro.distributions as dist
+from jax.scipy.special import gammaln, logsumexp
+
+from halotrace.gse.metallicity import TERMS
+from halotrace.gse.window import SLOWEST_SPEEDS, velocity_nodes
+
+POPULATIONS = ("gse", "halo", "splash", "thick_disc", "thin_disc")
+CHEMISTRY_OF = np.array([0, 1, 2, 2, 3])
+"""The Splash is thick-disc stars on heated orbits, so the two share one set of abundances."""
+CHEMISTRIES = 5
+"""The last is that of peculiar stars and failed measurements, of which each population has some.
+Without it, one of the populations would be spent on them."""
+ANISOTROPY_LIMIT = 0.75
+"""GSE is the population whose anisotropy, 1 - (sigma_t / sigma_r)^2, is above this."""
+LEAST_SEEN = 0.02
+"""Added to the share of a population that passes the cuts. The integral over a far tail is too
+coarse to trust, and a fit would otherwise exploit its errors."""
+
+
+def _each(*values: float) -> Any:
+    return np.array(values, dtype=np.float32)
+
+
+# The centres and the widths of the priors, in the order of POPULATIONS; speeds are in km/s.
+_FE_H = _each(-1.25, -1.4, -0.6, -0.55, -0.05)
+_FE_H_SPREAD = _each(0.33, 0.5, 0.28, 0.28, 0.22)
+_LOG_SHARE = _each(0, 0, 0, 1.5, 2)
+_SIGMA_R = _each(175, 135, 105, 62, 36)
+_SIGMA_R_WIDTH = _each(0.2, 0.2, 0.15, 0.15, 0.15)
+_ROTATION = _each(5, 30, 35, 180, 222)
+_ROTATION_WIDTH = _each(20, 40, 30, 20, 10)
+_ANISOTROPY = _each(0.89, 0.4, 0.55, 0.5, 0.6)
+_PHI_OVER_Z = _each(0.8, 1.1, 0.85, 1.05, 1.25)
+_SKEW = _each(0, 0, 0, 0.2, 0.2)
+_SKEW_WIDTH = _each(0.05, 0.1, 0.1, 0.2, 0.2)
+# And in the order of the chemistries.
+_OFFSET_DEX = _each(0.15, 0.1, 0.05, 0.1, 0.15)
+_WIGGLE_DEX = _each(0.07, 0.04, 0.03, 0.04, 0.02)
+_SIZE = _each(1, 1, 1, 1, 3)
+_SCATTER_WIDTH = _each(0.2, 0.2, 0.2, 0.2, 0.7)
+
+
+class Stars(NamedTuple):
+    """A block of stars. Whatever a star lacks is zero, and is marked so."""
+
+    fe_h_weights: Any  # (grid points, stars)
+    basis: Any  # (terms, stars)
+    fe_h: Any
+    ratios: Any  # (ratios, stars), less the whole sample's trend with [Fe/H]
+    ratio_variances: Any
+    has_ratio: Any
+    velocity: Any  # (3, stars): cylindrical R, phi and z
+    velocity_variances: Any
+    has_velocity: Any
+    latitude: Any  # seen from the Galactic centre, in radians
+    below_step: Any  # (3, stars), in the order of window.STEP_WIDTHS
+    slowest_speed: Any  # the speed that puts a star of this position on the step in energy
+    listed: Any  # held to be a member of GSE
+    present: Any  # zero for the padding of the last block
+
+
+class Survey(NamedTuple):
+    """What all the stars of a sample share."""
+
+    grid: Any
+    grid_basis: Any
+    spread: Any  # of each ratio about the sample's trend
+    velocity_variances: Any  # typical ones
+    node_below_step: Any  # (2, nodes), for the steps in v_lsr and speed; None if nothing was cut
+    with_gse: Any  # if false, an ordinary halo takes GSE's place
+
+
+class Populations(NamedTuple):
+    """The physical parameters. Those of the chemistry have a row for each of CHEMISTRIES."""
+
+    shares: Any  # (populations, grid points)
+    trends: Any  # (chemistries, ratios, terms + 1)
+    scatter: Any  # (chemistries, ratios)
+    scatter_slope: Any  # of its logarithm, with [Fe/H]
+    loadings: Any  # (2, chemistries, ratios): scatter that the ratios share
+    error_scale: Any
+    peculiar: Any  # the share of the stars that have the last chemistry
+    ratio_tails: Any  # Student's degrees of freedom
+    lobe: Any  # GSE's two lobes are at plus and minus this radial velocity
+    rotation: Any
+    widths: Any  # (3, populations)
+    anisotropy: Any
+    skew: Any
+    velocity_tails: Any
+    alignment: Any  # 0 for cylindrical and 1 for spherical
+    log_depth: Any  # of each step in the selection
+
+
+def _normal(name: str, *shape: int) -> Any:
+    return numpyro.sample(name, dist.Normal(np.float32(0), np.float32(1)).expand(shape).to_event())
+
+
+def draw_populations(survey: Survey) -> Populations:
+    """The priors."""
+    return Populations(
+        shares=_draw_shares(survey),
+        **_draw_chemistry(survey),
+        **_draw_motion(survey),
+        log_depth=5 * _normal("depth", 3),
+    )
+
+
+def _draw_shares(survey: Survey) -> Any:
+    count = len(POPULATIONS)
+    away = (survey.grid - _FE_H[:, None]) / _FE_H_SPREAD[:, None]
+    # A normal distribution of [Fe/H] near its peak, with exponential wings.
+    typical = _LOG_SHARE[:, None] - 9 * jnp.sqrt(1 + away**2 / 9)
+    level = 2.5 * _normal("share", count, 1)
+    slope = 1.5 * _normal("share_slope", count, 1) * (survey.grid - _FE_H[:, None])
+    wiggle = _normal("share_curve", count, TERMS) @ survey.grid_basis
+    return jax.nn.softmax(typical + level + slope + wiggle, axis=0)
+
+
+def _draw_chemistry(survey: Survey) -> dict[str, Any]:
+    count = len(survey.spread)
+    offsets = _OFFSET_DEX[:, None, None] * _normal("offset", CHEMISTRIES, count, 1)
+    curves = _WIGGLE_DEX[:, None, None] * _normal("trend", CHEMISTRIES, count, TERMS)
+    curves += 0.1 * _normal("common_trend", count, TERMS)
+    size = survey.spread * _SIZE[:, None] * jnp.exp(0.3 * _normal("size", CHEMISTRIES, 1))
+    scatter = _SCATTER_WIDTH[:, None] * _normal("scatter", CHEMISTRIES, count)
+    scatter += 0.7 * _normal("common_scatter", count)
+    # Loadings of zero are a saddle point, so the prior is centred a little to one side.
+    lean = np.array([np.full(count, 0.2), 0.1 * (-1.0) ** np.arange(count)], dtype=np.float32)
+    return {
+        "trends": jnp.concatenate([offsets, curves], axis=-1),
+        "scatter": 0.6 * size * jnp.exp(scatter),
+        "scatter_slope": 0.25 * _normal("scatter_slope", count),
+        "loadings": size * (lean + 0.5 * _normal("loadings", 2, count))[:, None],
+        "error_scale": jnp.exp(0.15 * _normal("error_scale", count)),
+        "peculiar": 0.05 * jax.nn.sigmoid(_normal("peculiar") - 1),
+        "ratio_tails": 2 + 12 * jnp.exp(_normal("ratio_tails", CHEMISTRIES)),
+    }
+
+
+def _draw_motion(survey: Survey) -> dict[str, Any]:
+    count = len(POPULATIONS)
+    first = np.arange(count) == 0
+    sigma_r = _SIGMA_R * jnp.exp(_SIGMA_R_WIDTH * _normal("sigma_r", count))
+    # sigma_t / sigma_r is on one side of the limit for GSE, and on the other for the rest.
+    limit = (1 - ANISOTROPY_LIMIT) ** 0.5
+    typical = np.sqrt(1 - _ANISOTROPY)
+    deviate = _normal("anisotropy", count)
+    radial = limit / (1 + (limit / typical[0] - 1) * jnp.exp(-0.7 * deviate))
+    ordinary = limit + np.where(first, 0.05, typical - limit) * jnp.exp(0.7 * deviate)
+    roundness = jnp.where(first & survey.with_gse, radial, ordinary)
+    flattening = _PHI_OVER_Z * jnp.exp(0.25 * _normal("flattening", count))
+    sigma_z = sigma_r * roundness * jnp.sqrt(2 / (1 + flattening**2))
+    in_lobes = jnp.where(first, 0.97 * jax.nn.sigmoid(1 + _normal("lobes")), 0)
+    return {
+        "lobe": sigma_r * in_lobes,
+        "rotation": _ROTATION + _ROTATION_WIDTH * _normal("rotation", count),
+        "widths": jnp.stack([sigma_r * jnp.sqrt(1 - in_lobes**2), sigma_z * flattening, sigma_z]),
+        "anisotropy": 1 - roundness**2,
+        "skew": _SKEW + _SKEW_WIDTH * _normal("skew", count),
+        "velocity_tails": 4 + 12 * jnp.exp(_normal("velocity_tails", count)),
+        "alignment": 0.7 + 0.5 * _normal("alignment"),
+    }
+
+
+def log_chemistry(populations: Populations, stars: Stars) -> Any:
+    """(populations, stars): the log of each one's share times the density of the star's ratios.
+
+    The ratios follow a multivariate Student's t. Its covariance is diagonal but for two shared
+    factors, so a missing ratio simply drops out, and the inverse is that of a 2 x 2 matrix.
+    """
+    trends = populations.trends[..., :1] + populations.trends[..., 1:] @ stars.basis
+    growth = jnp.exp(2 * populations.scatter_slope[:, None] * (stars.fe_h + 1))
+    errors = populations.error_scale[:, None] ** 2 * stars.ratio_variances
+    variance = populations.scatter[..., None] ** 2 * growth + errors + 1e-5
+    weight = stars.has_ratio / variance
+    residual = stars.ratios - trends
+
+    first, second = populations.loadings[..., None]
+    m11 = 1 + (weight * first**2).sum(axis=1)
+    m12 = (weight * first * second).sum(axis=1)
+    m22 = 1 + (weight * second**2).sum(axis=1)
+    along_first = (weight * residual * first).sum(axis=1)
+    along_second = (weight * residual * second).sum(axis=1)
+    determinant = m11 * m22 - m12**2
+    shared = m22 * along_first**2 - 2 * m12 * along_first * along_second + m11 * along_second**2
+    distance = jnp.maximum((weight * residual**2).sum(axis=1) - shared / determinant, 0)
+    log_volume = (stars.has_ratio * jnp.log(variance)).sum(axis=1) + jnp.log(determinant)
+
+    tails = populations.ratio_tails[:, None]
+    measured = stars.has_ratio.sum(axis=0)
+    counts = np.arange(len(stars.ratios) + 1, dtype=np.float32)
+    constant = _student_constant(tails, counts) @ (counts[:, None] == measured)
+    density = constant - log_volume / 2 - (tails + measured) / 2 * jnp.log1p(distance / tails)
+    usual = density[:-1] + jnp.log1p(-populations.peculiar)
+    density = jnp.logaddexp(usual, density[-1] + jnp.log(populations.peculiar))
+    return jnp.log(populations.shares @ stars.fe_h_weights + 1e-12) + density[CHEMISTRY_OF]
+
+
+def _student_constant(tails: Any, dimensions: Any) -> Any:
+    # The difference of two large numbers needs double precision.
+    half = tails.astype(jnp.float64) / 2
+    constant = gammaln(half + dimensions / 2) - gammaln(half) - dimensions / 2 * jnp.log(half)
+    return constant.astype(jnp.float32)
+
+
+def aligned_velocity(alignment: Any, velocity: Any, latitude: Any) -> Any:
+    """Turn the radial axis from the plane towards the direction from the Galactic centre."""
+    cos = jnp.cos(alignment * latitude)
+    sin = jnp.sin(alignment * latitude)
+    v_r, v_phi, v_z = velocity
+    return jnp.stack([cos * v_r + sin * v_z, v_phi, cos * v_z - sin * v_r])
+
+
+def log_velocity_density(populations: Populations, velocity: Any, variances: Any) -> Any:
+    """(populations, stars): Student's t in aligned velocities, skewed in the rotation."""
+    tails = populations.velocity_tails[:, None]
+    # Student's scale is less than its dispersion.
+    variance = (populations.widths[..., None] ** 2 + variances[:, None]) * (1 - 2 / tails)
+    lag = (velocity[1] - populations.rotation[:, None]) * jax.lax.rsqrt(variance[1])
+    # The sinh-arcsinh transformation: a positive skew stretches the side of slow rotation.
+    cosh = jnp.cosh(populations.skew)[:, None]
+    sinh = jnp.sinh(populations.skew)[:, None]
+    root = jnp.sqrt(1 + lag**2)
+    across = (cosh * lag + sinh * root) ** 2 + velocity[2] ** 2 / variance[2]
+    stretch = cosh + sinh * lag / root
+
+    # The nearer lobe's density, times one plus the ratio of the other's to it.
+    speed = jnp.abs(velocity[0])
+    lobe = populations.lobe[:, None]
+    near = 1 + ((speed - lobe) ** 2 / variance[0] + across) / tails
+    far = near[0] + 4 * speed * lobe[0] / variance[0, 0] / tails[0]
+    power = (tails + 3) / 2
+    both_lobes = jnp.log((1 + (near[0] / far) ** power[0]) / 2)
+    volume = variance[0] * variance[1] * variance[2]
+    density = jnp.log(stretch * jax.lax.rsqrt(volume)) - power * jnp.log(near)
+    return _student_constant(tails, 3) + density + (np.arange(len(lobe)) == 0)[:, None] * both_lobes
+
+
+def node_weights(populations: Populations, survey: Survey, variances: Any) -> Any:
+    """(populations, nodes): each node's share of a population, less what cuts in speed took."""
+    nodes, log_volumes = (part.astype(np.float32) for part in velocity_nodes())
+    density = log_velocity_density(populations, nodes, variances[:, None])
+    weights = jax.nn.softmax(density + log_volumes, axis=1)
+    if survey.node_below_step is None:
+        return weights
+    return weights * jnp.exp(populations.log_depth[:2] @ survey.node_below_step)
+
+
+def kept_by_energy(populations: Populations) -> Any:
+    """(nodes, SLOWEST_SPEEDS): the share of stars that the cut in energy keeps."""
+    slow = np.linalg.norm(velocity_nodes()[0], axis=0)[:, None] < SLOWEST_SPEEDS
+    return jnp.where(slow, jnp.exp(populations.log_depth[2]), 1)
+
+
+def log_share_seen(populations: Populations, survey: Survey) -> Any:
+    """(populations, SLOWEST_SPEEDS): the log of the share of each that passes all the cuts.
+
+    It is None for a sample without cuts, which spares the integral and its compilation.
+    """
+    if survey.node_below_step is None:
+        return None
+    weights = node_weights(populations, survey, survey.velocity_variances)
+    return jnp.log(weights @ kept_by_energy(populations) + LEAST_SEEN)
+
+
+def speed_interpolation(slowest_speed: Any) -> Any:
+    """(SLOWEST_SPEEDS, stars): the weights of linear interpolation."""
+    speeds = SLOWEST_SPEEDS.astype(np.float32)
+    return jax.nn.relu(1 - jnp.abs(slowest_speed - speeds[:, None]) / speeds[1])
+
+
+def log_motion(populations: Populations, log_seen: Any, stars: Stars) -> Any:
+    """(populations, stars): the log density of each velocity in the sample; zero if unknown."""
+    velocity = aligned_velocity(populations.alignment, stars.velocity, stars.latitude)
+    density = log_velocity_density(populations, velocity, stars.velocity_variances)
+    if log_seen is not None:
+        density += populations.log_depth @ stars.below_step
+        density -= log_seen @ speed_interpolation(stars.slowest_speed)
+    return stars.has_velocity * density
+
+
+def model(survey: Survey, stars: Stars) -> None:
+    """The NumPyro model. Its site ``stars`` holds each star's log likelihood."""
+    populations = draw_populations(survey)
+    log_seen = log_share_seen(populations, survey)
+    if log_seen is not None:
+        log_seen = numpyro.deterministic("log_seen", log_seen)
+    joint = log_chemistry(populations, stars) + log_motion(populations, log_seen, stars)
+    in_situ = np.arange(len(POPULATIONS))[:, None] > 0
+    numpyro.factor("stars", stars.present * logsumexp(joint - 30 * in_situ * stars.listed, axis=0))

@@ -1,0 +1,171 @@
+"""The peak of the model's posterior, and the Gaussian that fits it there (Laplace's method).
+
+The parameters are handled as one vector, whose prior is a standard normal. Sums over blocks of
+stars are taken in a fixed order, so the number of threads changes no result.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.flatten_util import ravel_pytree
+from numpyro import handlers
+from scipy.linalg import solve_triangular
+from scipy.optimize import minimize
+
+from halotrace.arrays import Floats
+from halotrace.gse.model import Populations, Stars, Survey, draw_populations, log_share_seen, model
+from halotrace.parallel import map_threads
+
+jax.config.update("jax_enable_x64", True)
+
+STEPS_PER_ROUND = (20, 40, 60, 100, 100, 100, 100)
+LEVEL_STEPS = 6
+
+
+def _prior_centre(survey: Survey) -> dict[str, Floats]:
+    def draw(survey: Survey) -> dict[str, Any]:
+        trace = handlers.trace(handlers.seed(draw_populations, 0)).get_trace(survey)
+        return {name: site["value"] for name, site in trace.items()}
+
+    sites = jax.eval_shape(draw, survey)
+    return {name: np.zeros(site.shape, np.float32) for name, site in sites.items()}
+
+
+def prior_centre(survey: Survey) -> Floats:
+    """The vector of parameters from which a fit starts."""
+    return np.zeros(sum(site.size for site in _prior_centre(survey).values()))
+
+
+def named_parameters(point: Any, survey: Survey) -> dict[str, Any]:
+    """A vector of parameters as the values of the NumPyro model's sites."""
+    unravel = ravel_pytree(_prior_centre(survey))[1]
+    return dict(unravel(point.astype(jnp.float32)))
+
+
+@jax.jit
+def populations_at(point: Any, survey: Survey) -> tuple[Populations, Any]:
+    """The physical parameters at a vector of the sampled ones, and their ``log_share_seen``."""
+    populations = handlers.substitute(draw_populations, named_parameters(point, survey))(survey)
+    return populations, log_share_seen(populations, survey)
+
+
+def _log_likelihoods(values: dict[str, Any], survey: Survey, stars: Stars) -> Any:
+    trace = handlers.trace(handlers.substitute(model, values)).get_trace(survey, stars)
+    return trace["stars"]["fn"].log_factor
+
+
+@jax.jit
+@jax.value_and_grad
+def _block_likelihood(point: Any, survey: Survey, stars: Stars) -> Any:
+    return _log_likelihoods(named_parameters(point, survey), survey, stars).sum(dtype=jnp.float64)
+
+
+@jax.jit
+def _seen_and_slopes(point: Any, survey: Survey) -> Any:
+    def log_seen(point: Any) -> Any:
+        return populations_at(point, survey)[1]
+
+    return log_seen(point), jax.jacrev(log_seen)(point)
+
+
+@jax.jit
+def _block_scores(point: Any, survey: Survey, stars: Stars, seen: Any) -> Any:
+    """(stars, parameters): the gradient of each star's log likelihood."""
+
+    def of_star(moved: Any, star: Stars) -> Any:
+        values = named_parameters(moved, survey)
+        if seen is not None:
+            # The integral over the cuts is the same for all stars, so its tangent stands in.
+            values["log_seen"] = seen[0] + seen[1] @ (moved - point)
+        return _log_likelihoods(values, survey, Stars(*(part[..., None] for part in star)))[0]
+
+    return jax.vmap(jax.grad(of_star), in_axes=(None, -1))(point, stars)
+
+
+@dataclass(frozen=True)
+class Peak:
+    """``root`` is the lower Cholesky factor of the posterior's precision near ``point``."""
+
+    point: Floats
+    log_posterior: float
+    root: Floats
+    converged: bool
+
+    def draws(self, count: int, rng: np.random.Generator) -> Floats:
+        """(count, parameters)."""
+        deviates = rng.standard_normal((len(self.point), count))
+        return np.asarray(self.point + _unscaled(self.root, deviates).T)
+
+
+def find_peak(start: Floats, survey: Survey, stars: Sequence[Stars], *, tolerance: float) -> Peak:
+    """L-BFGS, in coordinates that each round scales afresh by the Fisher information.
+
+    It ends when ``LEVEL_STEPS`` steps raise the log posterior by less than ``tolerance``.
+    """
+    point = start
+    for steps in STEPS_PER_ROUND:
+        root = precision_root(point, survey, stars)
+        peak = _climb(point, root, survey, stars, steps, tolerance)
+        point = peak.point
+        if peak.converged:
+            break
+    return peak
+
+
+def _climb(
+    origin: Floats,
+    root: Floats,
+    survey: Survey,
+    stars: Sequence[Stars],
+    steps: int,
+    tolerance: float,
+) -> Peak:
+    history: list[float] = []
+
+    def energy(step: Floats) -> tuple[float, Floats]:
+        point = origin + _unscaled(root, step)
+        single = point.astype(np.float32)
+        parts = map_threads(
+            lambda block: jax.device_get(_block_likelihood(single, survey, block)), stars
+        )
+        value = point @ point / 2 - sum(value for value, _ in parts)
+        slope = point - np.sum([slope for _, slope in parts], axis=0, dtype=float)
+        if not np.isfinite(value + slope.sum()):
+            return 1e30, np.zeros(len(step))
+        return float(value), solve_triangular(root, slope, lower=True, check_finite=False)
+
+    def stop_when_level(intermediate_result: Any) -> None:
+        history.append(intermediate_result.fun)
+        if len(history) > LEVEL_STEPS and history[-1 - LEVEL_STEPS] - history[-1] < tolerance:
+            raise StopIteration
+
+    found = minimize(
+        energy,
+        np.zeros(len(origin)),
+        method="L-BFGS-B",
+        jac=True,
+        callback=stop_when_level,
+        options={"maxiter": steps, "maxcor": 30, "ftol": 0},
+    )
+    converged = found.nit < steps and found.jac @ found.jac / 2 < 10 * tolerance
+    return Peak(origin + _unscaled(root, found.x), -found.fun, root, bool(converged))
+
+
+def _unscaled(root: Floats, steps: Floats) -> Floats:
+    return np.asarray(solve_triangular(root, steps, lower=True, trans="T", check_finite=False))
+
+
+def precision_root(point: Floats, survey: Survey, stars: Sequence[Stars]) -> Floats:
+    """The prior's precision is the identity, and the stars add their scores' outer products."""
+    single = point.astype(np.float32)
+    seen = None if survey.node_below_step is None else _seen_and_slopes(single, survey)
+
+    def information(block: Stars) -> Floats:
+        scores = np.asarray(_block_scores(single, survey, block, seen), dtype=float)
+        return np.asarray(scores.T @ scores)
+
+    return np.linalg.cholesky(np.eye(len(point)) + sum(map_threads(information, stars)))
