@@ -18,9 +18,9 @@ def interval(
 ) -> dict[str, Any]:
     """A quantity and its 95% interval, from its value at the peak and then at each draw.
 
-    The draws' scatter about the peak is far less noisy than their outer percentiles would be.
+    The interval is centred on the peak, and reaches as far as 95% of the draws do.
     """
-    reach = 2 * np.sqrt(np.mean((values[1:] - values[0]) ** 2, axis=0))
+    reach = np.quantile(np.abs(values[1:] - values[0]), 0.95, axis=0, method="weibull")
     return {
         name: values[0],
         f"{name}_lower": np.maximum(values[0] - reach, low),

@@ -117,7 +117,7 @@ def draw_populations(survey: Survey) -> Populations:
         shares=_draw_shares(survey),
         **_draw_chemistry(survey),
         **_draw_motion(survey),
-        log_depth=5 * _normal("depth", 3),
+        log_depth=-jax.nn.softplus(5 * _normal("depth", 3)),
     )
 
 

@@ -10,11 +10,11 @@ import pandas as pd
 
 from halotrace.arrays import Bools
 from halotrace.gse.chemistry import Chemistry, describe_chemistry, no_chemistry
+from halotrace.gse.comparison import compare_models
 from halotrace.gse.fit_check import check_fit, check_table
 from halotrace.gse.membership import PROBABILITY_COLUMNS, Membership, interval
-from halotrace.gse.model import ANISOTROPY_LIMIT, POPULATIONS, Populations, Stars, Survey
+from halotrace.gse.model import ANISOTROPY_LIMIT, POPULATIONS, Populations
 from halotrace.gse.observations import Observations, prepare_observations
-from halotrace.gse.posterior import Peak, find_peak, populations_at, precision_root, prior_centre
 from halotrace.gse.probabilities import assign_members
 from halotrace.gse.training_set import draw_lots
 from halotrace.random import stream
@@ -27,7 +27,6 @@ MIN_STARS = 50
 DRAWS = 100
 STARS_PER_TENTH_DEX = {-0.8: 3000, -0.5: 400}
 """The most stars that the fit takes from 0.1 dex of [Fe/H]: fewer where the discs abound."""
-WARM_UP_BLOCKS = 3
 POPULATION_COLUMNS = [
     "population", "share", "share_lower", "share_upper", "lobe", "rotation",
     "sigma_r", "sigma_phi", "sigma_z", "anisotropy", "skew", "tails",
@@ -79,22 +78,14 @@ def fit_populations(table: pd.DataFrame, labels: Sequence[str], *, seed: int) ->
 
     observed = prepare_observations(table, labels)
     fitted = _stars_to_fit(table, labels[0], seed)
-    stars = jax.device_put(observed.blocks(fitted.assign(listed=False)))
-    survey = jax.device_put(observed.survey)
-    peak = _fit_with_gse(observed, fitted, survey, stars)
-    null_survey = survey._replace(with_gse=jax.device_put(np.False_))
-    null = find_peak(peak.point, null_survey, stars, tolerance=0.3)
-    evidence = peak.log_posterior - null.log_posterior
-    detected = evidence > MIN_EVIDENCE
-    converged = peak.converged and null.converged
-    if not detected:
-        peak = null
-        survey = null_survey
-        observed = replace(observed, survey=null_survey)
-
     rng = stream(seed, "gse_populations")
-    peak = replace(peak, root=precision_root(peak.point, survey, stars))
-    draws = [populations_at(point, survey) for point in [peak.point, *peak.draws(DRAWS, rng)]]
+    comparison = compare_models(observed, fitted, rng)
+    evidence = comparison.evidence
+    detected = evidence > MIN_EVIDENCE
+    converged = comparison.converged
+    posterior = comparison.with_gse if detected else comparison.without_gse
+    observed = replace(observed, survey=posterior.survey)
+    draws = posterior.draws(DRAWS, rng)
     stacked = jax.tree.map(lambda *parts: np.array(parts, float), *(draw[0] for draw in draws))
     check = check_fit(observed, fitted, draws[0][0])
     verdict = Verdict(
@@ -130,25 +121,6 @@ def _stars_to_fit(table: pd.DataFrame, metallicity: str, seed: int) -> pd.DataFr
     room = np.interp(bins, list(STARS_PER_TENTH_DEX), list(STARS_PER_TENTH_DEX.values()))
     kept: Bools = (ranked.groupby(bins).cumcount() < room)[shuffled.index].to_numpy()
     return shuffled[kept]
-
-
-def _fit_with_gse(
-    observed: Observations, fitted: pd.DataFrame, survey: Survey, stars: Sequence[Stars]
-) -> Peak:
-    """A rough fit to a few stars gives the start, and a list of members a second one.
-
-    The list is then let go: most are chosen by orbit, and would give GSE the shape of that cut.
-    """
-    centre = prior_centre(survey)
-    first_stars = [stars[:WARM_UP_BLOCKS]]
-    if fitted["listed"].any():
-        listed_first = fitted.sort_values("listed", ascending=False, kind="stable")
-        first_stars.append(observed.blocks(listed_first)[:WARM_UP_BLOCKS])
-    peaks = []
-    for blocks in first_stars:
-        rough = find_peak(centre, survey, blocks, tolerance=3)
-        peaks.append(find_peak(rough.point, survey, stars, tolerance=0.05))
-    return max(peaks, key=lambda peak: peak.log_posterior)
 
 
 def _without_gse(table: pd.DataFrame, labels: Sequence[str], verdict: Verdict) -> PopulationFit:

@@ -25,6 +25,9 @@ jax.config.update("jax_enable_x64", True)
 STEPS_PER_ROUND = (20, 40, 60, 100, 100, 100, 100)
 LEVEL_STEPS = 6
 
+Draw = tuple[Populations, Any]
+"""The physical parameters, and their ``log_share_seen``."""
+
 
 def _prior_centre(survey: Survey) -> dict[str, Floats]:
     def draw(survey: Survey) -> dict[str, Any]:
@@ -47,8 +50,8 @@ def named_parameters(point: Any, survey: Survey) -> dict[str, Any]:
 
 
 @jax.jit
-def populations_at(point: Any, survey: Survey) -> tuple[Populations, Any]:
-    """The physical parameters at a vector of the sampled ones, and their ``log_share_seen``."""
+def populations_at(point: Any, survey: Survey) -> Draw:
+    """What a vector of the sampled parameters stands for."""
     populations = handlers.substitute(draw_populations, named_parameters(point, survey))(survey)
     return populations, log_share_seen(populations, survey)
 

@@ -12,15 +12,13 @@ from scipy.special import expit
 
 from halotrace.arrays import Floats
 from halotrace.gse.membership import PROBABILITY_COLUMNS, Membership
-from halotrace.gse.model import Populations, Stars, log_chemistry, log_motion
+from halotrace.gse.model import Stars, log_chemistry, log_motion
 from halotrace.gse.observations import BLOCK, Observations
+from halotrace.gse.posterior import Draw
 from halotrace.parallel import blocks, map_threads
 
 SLICES = 8
 """A star without [Fe/H] is tried in this many slices of the sample's range."""
-
-Draw = tuple[Populations, Any]
-"""What ``posterior.populations_at`` returns."""
 
 
 @jax.jit
