@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 PAPER_LABELS = (
     "Teff", "logg", "vsini", "FeH", "CaFe", "SiFe", "NiFe", "TiFe", "ZrFe", "CeFe", "NdFe",
@@ -33,8 +34,6 @@ _NEVER_A_LABEL = re.compile(
     r"(.*_)?(err|error|unc|uncertainty|ivar)(_.*)?|.+(err|error)"
 )
 _OBSERVATION = re.compile(
-    # what VizieR attaches to a column: flags, limits, notes, counts, qualities and references
-    r"[flnoqru]_.*|"
     r"(.*_)?(pm|pmra|pmdec?|plx|parallax|ruwe|dist|distance|r_(med|lo|hi))(_.*)?|"
     r"(.*_)?(h?rv|vrad|vlos|vhelio|radial_velocity)(_.*)?|.*mag(_.*)?|bp_rp|b_v|ebv|"
     r"(.*_)?(r?chi2?|chisq|sigma|sig|std|lower|upper|lo|hi)(_.*)?|"
@@ -71,6 +70,7 @@ _PARAMETERS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """The name without case or punctuation, for comparing spellings."""
     return re.sub(r"[\W_]", "", name).lower().replace("\N{GREEK SMALL LETTER ALPHA}", "alpha")
@@ -103,7 +103,10 @@ def names_a_label(name: str) -> bool:
 
 def names_an_observation(name: str) -> bool:
     """Whether this is a usual name of astrometry, photometry or a note on an observation."""
-    return not names_a_label(name) and bool(_OBSERVATION.fullmatch(_words(name)))
+    words = _words(name)
+    # VizieR's flags, limits, notes, counts, qualities and references have these prefixes.
+    is_note = bool(re.match("[flnoqru]_", words)) and names_a_label(words[2:])
+    return not names_a_label(name) and (is_note or bool(_OBSERVATION.fullmatch(words)))
 
 
 def _words(name: str) -> str:

@@ -19,7 +19,8 @@ def main(job: Job) -> None:
     stars = join_as_configured(stars, job.inputs["positions"], mapping)
     log.info("%d of %d rows have an id", len(stars), len(found.stars))
     log.info("Labels: %s", ", ".join(found.names))
-    job.write("table", stars, labels=found.names, galah=found.is_galah, numbered=found.numbered)
+    notes = {"labels": found.names, "galah": found.is_galah, "numbered": found.numbered}
+    job.write("table", stars, None, **notes, id=mapping["id"])
 
 
 if __name__ == "__main__":

@@ -10,17 +10,23 @@ from halotrace.selection.training import (
     apply_ranges,
     keep_labelled,
     match_reference,
-    require_same_rows,
+    pair_by_row,
     without_snr_cuts,
 )
-from halotrace.spectra.store import read_stored, write_store
+from halotrace.spectra.store import ids_in_order, read_stored, write_store
 from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    reference, about, index = job.read("reference"), job.metadata("reference"), job.read("index")
-    if about["numbered"] or job.metadata("index")["numbered"]:
-        require_same_rows(reference, index)
+    reference = job.read("reference")
+    about = job.metadata("reference")
+    index = job.read("index")
+    sides = {"labels": about, "spectra": job.metadata("index")}
+    numbered = [side for side, notes in sides.items() if notes["numbered"]]
+    if numbered:
+        ids = ids_in_order(job.inputs["stores"])
+        reference = pair_by_row(reference, ids, numbered=numbered, id=about["id"])
+        log.info("The %s have no ids, so rows are paired by their numbers", " and ".join(numbered))
 
     def select(cuts: dict[str, Any]) -> CutFlow:
         flow = match_reference(reference, index)
@@ -30,7 +36,8 @@ def main(job: Job) -> None:
         keep_labelled(flow, about["labels"])
         return flow
 
-    flow, wider = select(job.settings["cuts"]), select(without_snr_cuts(job.settings["cuts"])).stars
+    flow = select(job.settings["cuts"])
+    wider = select(without_snr_cuts(job.settings["cuts"])).stars
     job.write("noisy", wider[~wider["source_id"].isin(flow.stars["source_id"])])
     cuts = pd.concat([job.read("cuts"), flow.table()])
     log.info("%s", cuts.to_string(index=False))

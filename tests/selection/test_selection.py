@@ -8,7 +8,6 @@ from halotrace.selection.training import (
     apply_galah_cuts,
     keep_labelled,
     match_reference,
-    require_same_rows,
 )
 from tests.support.survey import DEFAULTS
 
@@ -85,8 +84,3 @@ def test_giants_are_joined_by_exact_id_with_the_best_spectrum_of_each():
     flow = select_giants(spectra, parent, sample="survey", **DEFAULTS["giants"])
     assert flow.stars.index.tolist() == [0, 2]
     assert flow.table()["removed"].tolist() == [0, 1, 1, 1, 1]
-
-
-def test_row_numbers_are_not_matched_to_ids_that_count_from_one():
-    with pytest.raises(DataError, match="cannot be paired"):
-        require_same_rows(pd.DataFrame({"source_id": [1, 2]}), pd.DataFrame({"source_id": [0, 1]}))

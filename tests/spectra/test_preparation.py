@@ -17,10 +17,14 @@ from halotrace.spectra.exposures import iter_prepared
 from halotrace.spectra.preparation import resample, smooth_continuum
 from tests.support.survey import DEFAULTS
 
-RNG = np.random.default_rng(0)
 SETTINGS = {"grid": [[5000, 5040, 0.1]], "medium": "air", "velocity": "VRAD", "continuum": 8}
 AIR = np.arange(4980, 5060, 0.07)
 VELOCITY = 200.0
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
 def prepared(files, astrometry=None, **settings):
@@ -133,12 +137,12 @@ def test_a_file_that_cannot_be_prepared_says_why(tmp_path, cards, settings, caus
         prepared(write(tmp_path / "a.fits", data=observed()[0], **cards), **settings)
 
 
-def test_resampling_is_specutils_and_its_errors_are_the_scatter():
-    onto, error = np.arange(4990, 5050, 0.23), RNG.uniform(0.5, 2, len(AIR))
-    draws = np.array([resample(AIR, RNG.normal(0, error), error, onto) for _ in range(400)])
+def test_resampling_is_specutils_and_its_errors_are_the_scatter(rng):
+    onto, error = np.arange(4990, 5050, 0.23), rng.uniform(0.5, 2, len(AIR))
+    draws = np.array([resample(AIR, rng.normal(0, error), error, onto) for _ in range(400)])
     assert np.mean(draws[:, 0].std(axis=0) / draws[0, 1]) == pytest.approx(1, abs=0.01)
     # Over whole old pixels, any way of conserving flux gives the same.
-    flux, onto = RNG.normal(10, error), AIR[100:1000:3]
+    flux, onto = rng.normal(10, error), AIR[100:1000:3]
     spectrum = Spectrum(flux * u.Jy, AIR * u.AA, uncertainty=StdDevUncertainty(error))
     theirs = FluxConservingResampler()(spectrum, onto * u.AA).flux.value
     np.testing.assert_allclose(resample(AIR, flux, error, onto)[0], theirs, rtol=1e-9)
@@ -153,15 +157,15 @@ def test_resampling_keeps_a_lines_area_and_width_at_any_phase(shift):
     assert np.average(onto**2, weights=moved) == pytest.approx(1.5**2, abs=0.005)
 
 
-def test_the_continuum_follows_a_slope_to_the_ends_whatever_the_noise():
+def test_the_continuum_follows_a_slope_to_the_ends_whatever_the_noise(rng):
     slope = np.linspace(1, 3, 2000)
     np.testing.assert_allclose(smooth_continuum(slope, 80), slope, rtol=1e-5)
-    noisy = np.mean([smooth_continuum(RNG.normal(slope, 0.5), 80) for _ in range(100)], axis=0)
+    noisy = np.mean([smooth_continuum(rng.normal(slope, 0.5), 80) for _ in range(100)], axis=0)
     assert np.mean(noisy / slope) == pytest.approx(1, abs=0.002)
 
 
 @pytest.mark.parametrize("seeds", [1, pytest.param(5, marks=pytest.mark.acceptance)])
-def test_real_miles_spectra_as_single_files_keep_their_rmse(real_data, tmp_path, seeds):
+def test_real_miles_spectra_as_single_files_keep_their_rmse(real_data, tmp_path, rng, seeds):
     miles = np.load(real_data / "labelled-spectra/miles_giants.npz")
     air, labels = (
         miles["wavelength"].astype(float),
@@ -169,8 +173,8 @@ def test_real_miles_spectra_as_single_files_keep_their_rmse(real_data, tmp_path,
     )
     files = []
     for star, flux in enumerate(miles["flux"]):
-        velocity, step = RNG.normal(0, 150), RNG.uniform(0.6, 0.9)
-        own = np.arange(air[0] - 10 + RNG.random(), air[-1] + 10, step)
+        velocity, step = rng.normal(0, 150), rng.uniform(0.6, 0.9)
+        own = np.arange(air[0] - 10 + rng.random(), air[-1] + 10, step)
         moved = np.interp(own / (1 + velocity / LIGHT_KMS), air, flux, np.nan, np.nan)
         files += write(
             tmp_path / f"{star}.fits",

@@ -17,7 +17,7 @@ from halotrace.parallel import blocks
 from halotrace.selection.training import apply_galah_cuts, keep_labelled, match_reference
 from halotrace.surveys.galah import read_galah
 from halotrace.tables.lines import read_lines
-from halotrace.user_tables.table import UserTable
+from halotrace.user_tables.columns import UserTable
 
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULTS = load_config(ROOT / "config/config.yaml", {}).model_dump()

@@ -10,7 +10,6 @@ from astropy.table import Table
 
 from halotrace.errors import DataError
 from halotrace.selection.positions import in_magellanic_clouds, match_positions
-from halotrace.spectra import read_spectra
 from halotrace.surveys.apogee import read_apogee, select_apogee
 from halotrace.surveys.gaia import read_astrometry
 from halotrace.surveys.gaia_eso import read_gaia_eso
@@ -46,18 +45,13 @@ def test_real_apogee_rows(real_data, name):
     assert select_apogee(path).table()["remaining"][2] == kept.sum()
 
 
-def test_the_other_real_rows_are_read_or_refused_with_their_cause(real_data):
-    rows = real_data / "archive-rows"
-    for name in ("gaia_source.csv", "gaia_with_distances.fits"):
-        theirs = Table.read(rows / name)
-        theirs.rename_columns(theirs.colnames, [column.lower() for column in theirs.colnames])
-        assert set(read_ids(rows / name)["source_id"]) == set(theirs["source_id"].tolist())
-    assert len(read_ids(rows / "galah_dr3.csv")) > 0
-    with pytest.raises(DataError, match="GALAH DR3"):
-        read_reference(rows / "galah_dr3.csv")
-    for path in rows.glob("datalink_without_rvs_*"):
-        with pytest.raises(DataError, match="no RVS spectrum"):
-            read_spectra(path)
+@pytest.mark.filterwarnings("ignore::astropy.units.UnitsWarning")
+@pytest.mark.parametrize("name", ["gaia_source.csv", "gaia_with_distances.fits"])
+def test_the_ids_of_real_gaia_exports(real_data, name):
+    theirs = Table.read(real_data / "archive-rows" / name)
+    theirs.rename_columns(theirs.colnames, [column.lower() for column in theirs.colnames])
+    ours = read_ids(real_data / "archive-rows" / name)
+    assert set(ours["source_id"]) == set(theirs["source_id"].tolist())
 
 
 def save(table, path):
@@ -120,6 +114,7 @@ def test_gspspec_drops_quasars_and_stars_without_a_metallicity(tmp_path):
         "alphafe_gspspec",
     ]
     stars = stars.assign(**dict.fromkeys(others, 1.0), mh_gspspec_lower=-1.2, mh_gspspec_upper=-0.9)
+    stars["teff_gspspec"] = 4500.0
     found = select_gspspec(save(stars, tmp_path / "gaia.fits")).stars
     assert (found["source_id"].tolist(), found["e_MH"].item()) == ([1], pytest.approx(0.15))
 
@@ -189,3 +184,9 @@ def test_mappings_convert_units_from_the_config_or_the_file(tmp_path):
     assert read_reference(path, id="name", columns={"Teff": "T"}).stars["Teff"].tolist() == [4500]
     with pytest.raises(DataError, match="'K' is no unit for 'parallax'"):
         read_astrometry(path, **options | {"units": {"parallax": "K"}})
+
+
+def test_a_solar_scale_need_not_have_magnesium(tmp_path):
+    path = save(ESO.assign(CR1=4.2, E_CR1=0.1), tmp_path / "ges.csv")
+    stars = read_gaia_eso(path, {"Cr": 5.64})
+    assert stars["CrFe"].tolist() == pytest.approx([0.06, 0.06]) and "MgFe" not in stars

@@ -21,10 +21,11 @@ from urllib3.exceptions import HTTPError
 
 from halotrace.archives.client import BUSY, Client, Transient
 from halotrace.archives.gaia_bulk import IDS_PER_PIXEL
+from halotrace.cleaning.cells import as_arrow
+from halotrace.cleaning.names import require_name
 from halotrace.errors import ArchiveError, DataError
 from halotrace.parallel import blocks
 from halotrace.tables.files import writing
-from halotrace.user_tables.table import as_arrow, require_name
 
 _LEAST_PAGE = 500
 _LONGEST_JOB_S = 2 * 3600

@@ -1,5 +1,6 @@
 """A column's cells as numbers or as text, with every kind of missing cell made plain."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,11 @@ def to_numbers(column: pa.Array, name: str, *, decimal_mark: str = "") -> Floats
     ``decimal_mark`` is the point or comma that the rest of a text table uses, if that is known.
     """
     if is_text(column):
-        column = pc.replace_substring(tidy(column), "\N{MINUS SIGN}", "-")
+        column = tidy(column)
+        if decimal_mark != ",":
+            with suppress(pa.ArrowInvalid):
+                return np.array(column.cast(pa.float64()), dtype=float)
+        column = pc.replace_substring(column, "\N{MINUS SIGN}", "-")
         column = _with_decimal_points(column, name, decimal_mark)
         row = pc.index(pc.match_substring_regex(column, _NUMBER), False).as_py()
         if row >= 0:

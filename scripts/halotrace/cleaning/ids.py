@@ -154,4 +154,5 @@ def _as_text(cells: Any) -> "pd.Series[str]":
     """The filled cells; none for a column of arrays."""
     if getattr(cells, "ndim", 1) != 1 or pa.types.is_nested((column := as_arrow(cells)).type):
         return pd.Series([], dtype="str")
-    return to_text(column).dropna()
+    text = to_text(column).dropna()
+    return text[~text.str.startswith(("[", "("))]

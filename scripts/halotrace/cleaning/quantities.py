@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,12 +19,16 @@ log = logging.getLogger("halotrace")
 
 @dataclass(frozen=True)
 class Quantity:
-    """No star has a value below ``low`` or above ``high``."""
+    """No star has a value below ``low`` or above ``high``.
+
+    A few such values are made missing, unless they are ``flagged_later``, by the orbits.
+    """
 
     unit: str = ""
     low: float = -np.inf
     high: float = np.inf
     is_error: bool = False
+    flagged_later: bool = False
 
     @property
     def error(self) -> "Quantity":
@@ -34,8 +39,8 @@ _PARALLAX = Quantity("mas", -2000, 2000)
 _MOTION = Quantity("mas/yr", -11_000, 11_000)
 _VELOCITY = Quantity("km/s", -3000, 3000)
 # A negative distance is an inverted parallax, which the orbits flag.
-_KILOPARSECS = Quantity("kpc", high=1000)
-_PARSECS = Quantity("pc", high=1e6)
+_KILOPARSECS = Quantity("kpc", high=1000, flagged_later=True)
+_PARSECS = Quantity("pc", high=1e6, flagged_later=True)
 ASTROMETRY = {
     "ra": Quantity("deg", -360, 360),
     "dec": Quantity("deg", -90, 90),
@@ -101,6 +106,21 @@ def quantity_of(name: str) -> Quantity:
     return found if measured == name else found.error
 
 
+def require_units_of_errors(units: Mapping[str, str], headings: Mapping[str, str]) -> None:
+    """An error or a limit without a unit could be in ours or in its quantity's, if those differ."""
+    for name in units:
+        measured = re.sub(r"^e_|_(error|lo|hi)$", "", re.sub(r"^r_(lo|hi)", "r_med", name))
+        theirs = units.get(measured, "")
+        ours = quantity_of(name).unit
+        if units[name] or not theirs or measured in ("ra", "dec") or ours == "dex":
+            continue
+        if convert(np.ones(1), theirs, ours, headings[measured])[0] != 1:
+            raise DataError(
+                f"'{headings[measured]}' is in {theirs}, but '{headings[name]}' has no unit. State "
+                f"the unit of {name} too: in the table, or under 'units' in the config."
+            )
+
+
 def clean_column(
     cells: Any,
     name: str,
@@ -138,7 +158,7 @@ def clean_column(
         unit = "deg"
     empty = np.isnan(values).sum()
     with np.errstate(all="ignore"):
-        converted = convert(values, unit, quantity.unit, heading, error=quantity.is_error)
+        converted = convert(values, unit, quantity.unit, name, error=quantity.is_error)
     impossible = (converted < quantity.low) | (converted > quantity.high)
     sentinel = _are_sentinels(values, impossible, quantity)
     impossible &= ~sentinel
@@ -146,6 +166,7 @@ def clean_column(
         if not any_scale:
             raise _wrong_unit(converted[impossible], heading, name, quantity)
         impossible[:] = False
+    impossible &= not quantity.flagged_later
     if impossible.any():
         log.warning(
             "'%s': %d values that no star can have, such as %g, are taken as missing",

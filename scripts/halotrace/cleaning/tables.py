@@ -8,13 +8,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from halotrace.arrays import Ids
+from halotrace.arrays import Bools, Ids
 from halotrace.cleaning.astrometry import require_plausible_astrometry
 from halotrace.cleaning.cells import as_arrow, is_text, to_text
 from halotrace.cleaning.ids import find_id_column, to_ids, without_null_ids
 from halotrace.cleaning.label_columns import find_error, find_labels
 from halotrace.cleaning.names import find_name
-from halotrace.cleaning.quantities import ASTROMETRY, Quantity, clean_column, quantity_of
+from halotrace.cleaning.quantities import (
+    ASTROMETRY,
+    Quantity,
+    clean_column,
+    quantity_of,
+    require_units_of_errors,
+)
 from halotrace.cleaning.units import split_unit, tidy_unit
 from halotrace.errors import DataError
 from halotrace.labels import chemical_labels
@@ -39,24 +45,31 @@ def clean_table(table: TableLike) -> pd.DataFrame:
         renamed.setdefault(find_error(list(columns), label), f"e_{label}")
     cleaned: dict[str, Any] = {}
     headings = {}
-    stated = []
+    units = {}
     for heading, cells in columns.items():
         if getattr(cells, "ndim", 1) != 1:
             continue
         name = renamed.get(heading, heading)
         headings[name] = heading
-        unit = unit_of(cells, heading)
-        if unit:
-            stated.append(name)
+        units[name] = unit_of(cells, heading)
         if name == "source_id":
             cleaned[name] = _ids_as_given(as_arrow(cells), heading)
         elif quantity_of(name) != Quantity() or name == "snr":
-            cleaned[name] = clean_column(cells, name, unit=unit, heading=heading)
+            cleaned[name] = clean_column(cells, name, unit=units[name], heading=heading)
         else:
             cleaned[name] = _other_column(cells, name)
     stars = pd.DataFrame(cleaned)
-    require_plausible_astrometry(stars, stated, headings)
+    require_units_of_errors(units, headings)
+    require_plausible_astrometry(stars, [name for name in units if units[name]], headings)
     return stars
+
+
+def clean_astrometry(table: TableLike) -> pd.DataFrame:
+    """``clean_table`` for the ids and the astrometry alone, whatever the other columns hold."""
+    columns = columns_of(table)
+    found = (find_name(columns, name) for name in ("source_id", *ASTROMETRY))
+    wanted = {name: columns[name] for name in found if name}
+    return clean_table(wanted) if wanted else pd.DataFrame(index=range(len(index_of(table))))
 
 
 def clean_labels(table: TableLike) -> pd.DataFrame:
@@ -76,11 +89,13 @@ def clean_labels(table: TableLike) -> pd.DataFrame:
     left_out = [name for name in columns if name not in headings.values()]
     if left_out:
         log.warning("Not taken as labels: %s", ", ".join(left_out))
+    units = {name: unit_of(columns[heading], heading) for name, heading in headings.items()}
+    require_units_of_errors(units, headings)
     cleaned = {}
     for name, heading in headings.items():
-        cells = columns[heading]
-        unit = unit_of(cells, heading)
-        cleaned[name] = clean_column(cells, name, unit=unit, heading=heading, any_scale=not unit)
+        cleaned[name] = clean_column(
+            columns[heading], name, unit=units[name], heading=heading, any_scale=not units[name]
+        )
     return pd.DataFrame(cleaned)
 
 
@@ -99,6 +114,28 @@ def index_of(table: TableLike) -> "pd.Index[Any]":
     return pd.RangeIndex(len(next(iter(columns_of(table).values()))))
 
 
+def distinct_rows(table: TableLike) -> Bools:
+    """For each id, the first row with the highest ``snr``; and every row that has no id."""
+    columns = columns_of(table)
+    count = len(index_of(table))
+    name = _id_name(columns)
+    if name is None:
+        return np.ones(count, dtype=bool)
+    try:
+        ids = without_null_ids(to_ids(as_arrow(columns[name]), name))
+    except DataError:
+        # Rounded ids cannot tell stars apart.
+        return np.ones(count, dtype=bool)
+    snr = find_name(columns, "snr")
+    merit = clean_column(columns[snr], "snr") if snr else np.zeros(count)
+    ranked = ids.iloc[np.argsort(-merit, kind="stable")]
+    return (~ranked.duplicated().sort_index() | ids.isna()).to_numpy()
+
+
+def _id_name(columns: Mapping[str, Any]) -> str | None:
+    return find_id_column(list(columns), lambda names: {n: columns[n][:1000] for n in names})
+
+
 def one_row_per_star(table: TableLike) -> pd.DataFrame:
     """``clean_table``, with each star once and a ``source_id`` for each.
 
@@ -108,14 +145,9 @@ def one_row_per_star(table: TableLike) -> pd.DataFrame:
     missing is left out. The index is the row's number in ``table``.
     """
     stars = clean_table(table)
-    name = find_id_column(list(stars.columns), lambda names: {n: stars[n][:1000] for n in names})
-    if name is None:
-        repeated = stars.duplicated()
-    else:
-        ids = without_null_ids(to_ids(as_arrow(stars[name]), name))
-        merit = stars.get("snr", pd.Series(0, stars.index))
-        ranked = merit.sort_values(ascending=False, kind="stable").index
-        repeated = ids[ranked].duplicated().sort_index() & ids.notna()
+    repeated = ~distinct_rows(stars)
+    if _id_name(columns_of(stars)) is None:
+        repeated = stars.duplicated().to_numpy()
     if "source_id" not in stars:
         index = index_of(table)
         stars.insert(

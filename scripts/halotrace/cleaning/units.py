@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,7 @@ def looks_like_unit(text: str) -> bool:
     return bool(words) and len(text) < 30 and "_" not in text and all(map(_known_word, words))
 
 
+@lru_cache(maxsize=4096)
 def split_unit(name: str) -> tuple[str, str]:
     """A heading such as ``Dist [pc]`` or ``Teff (K)`` as its name and unit."""
     found = re.fullmatch(r"(.{1,80}?[^_\s])(?: ?\[(.{1,30})\]| \((.{1,30})\))", name)

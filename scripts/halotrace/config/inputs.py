@@ -25,13 +25,14 @@ class Inputs(Section):
     only: PositiveInt | InputFile | None
     """For a quick run: how many files of `spectra` to read, or a list of the stars to label."""
     model: InputFile | None
-    """A saved `cannon/model.parquet` to label them with. Nothing is then trained."""
+    """A saved `cannon/model.parquet` to label the spectra with. Nothing is then trained."""
     training_spectra: Files | None
     """The reference stars' spectra, or `mock`, if they are not among `spectra`."""
     reference: InputFile | None
     """Reference labels: GALAH DR4 allstar, any table, or an npz file. The mock brings its own."""
     reference_format: Literal["auto", "galah", "table"]
-    """`galah` gets the paper's cuts. `auto` picks it if there are `sobject_id` and `flag_sp`."""
+    """The kind of `reference`. `galah` gets the Cannon paper's cuts, and `table` none. `auto` takes
+    a table with the columns `sobject_id` and `flag_sp` for GALAH's."""
     astrometry: InputFile | None
     """An export of `gaia_source`, or any table through `tables.astrometry`."""
     positions: InputFile | None
@@ -66,8 +67,9 @@ class Inputs(Section):
 class Instrument(Section):
     """What one instrument's files hold. The defaults serve ``preparation.training``."""
 
-    medium: Literal["vacuum", "air"] = "vacuum"
-    """Whether the files give their wavelengths in vacuum or in air."""
+    medium: Literal["vacuum", "air", "always-air"] = "vacuum"
+    """Whether files that do not say so give their wavelengths in vacuum or in air. `always-air`
+    also overrules a header that says vacuum."""
     velocity: str | None = None
     """The header keyword of the radial velocity (km/s) to remove, or `astrometry` for that table's
     `radial_velocity`. Unset: the spectra are at rest."""
@@ -107,7 +109,7 @@ class Preparation(Instrument):
     def _require_a_sound_grid(self) -> Self:
         if self.grid is None:
             steps = (self.velocity, self.continuum, self.target_resolution, self.training)
-            if self.medium == "air" or any(steps):
+            if self.medium != "vacuum" or any(steps):
                 raise ValueError("spectra are prepared only if grid is set. Set it.")
             return self
         ends = [end for first, last, _ in self.grid for end in (first, last)]
@@ -146,7 +148,7 @@ class TableMapping(Section):
     columns: dict[str, str]
     """`our name: the table's name`, for any column whose name differs."""
     units: dict[str, str]
-    """`our name: unit`, for any column whose unit is neither ours nor stated in the file."""
+    """`our name: unit`, for any column whose unit the file does not state, or states wrongly."""
     match_arcsec: float | None = Field(gt=0, le=60)
     """Join the table to the spectra by position (`ra`, `dec`) within this radius (arcsec), and not
     by id."""
@@ -177,14 +179,16 @@ class Tables(Section):
 
 class Gaia(Section):
     release: Release
-    """Replaces `{release}` under `archives`, and names the catalogue's id column."""
+    """The Gaia release. It replaces `{release}` under `archives`, and names the catalogue's id
+    column."""
     epoch: float = Field(ge=2000, le=2100)
-    """The year of its positions."""
+    """The year of the Gaia release's positions."""
     band: tuple[PositiveFloat, PositiveFloat] | None
     """The first and last wavelength (Angstrom) of spectra whose files give none and that do not
     have DR3's 2401 pixels."""
     ids: dict[Literal["reference", "parent", "members", "streams"], Release | Literal["apogee"]]
-    """For any of these tables, the kind of its ids if not the release's: `dr2`, `dr3`, `apogee`."""
+    """`table: kind`, for a `reference`, `parent`, `members` or `streams` table whose ids are not
+    the Gaia release's. The kind is an earlier release, such as `dr2`, or `apogee`."""
     neighbourhoods: dict[Release, InputFile]
     """A local copy of the neighbourhood table for any earlier release. Unset: it is queried."""
 

@@ -1,6 +1,8 @@
 """What every reader does with the arrays that it finds."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +12,12 @@ from halotrace.errors import DataError
 from halotrace.lines import RVS_WAVELENGTH
 from halotrace.parallel import blocks
 from halotrace.spectra.collection import Spectra
+from halotrace.spectra.roles import Roles, find_wavelength
+from halotrace.spectra.wavelengths import Axis, Header, axis_from_header, read_axis
 from halotrace.tables.formats import MAX_PIXELS
-from halotrace.user_tables.cells import to_ids
-from halotrace.user_tables.table import as_arrow
 
-ERROR_NAMES = ("flux_error", "flux_err", "err_flux", "e_flux", "err")
-WAVELENGTH_NAMES = ("wavelength", "wavelength_nm", "wave")
+log = logging.getLogger("halotrace")
+
 PIXELS_PER_BATCH = 2**20
 
 
@@ -28,59 +30,90 @@ def stars_per_batch(pixels: int) -> int:
     return PIXELS_PER_BATCH // pixels
 
 
-def default_grid(pixels: int) -> Floats:
-    """Gaia's files leave out the grid, so spectra of the RVS's length are taken to be on it."""
-    return RVS_WAVELENGTH.copy() if pixels == RVS_WAVELENGTH.size else np.full(pixels, np.nan)
+def axis_without_column(header: Header, others: Mapping[str, Any], pixels: int) -> Axis:
+    """The wavelengths of a file that has no column of them: those of its header, or unknown.
+
+    Gaia's files leave out the grid, so spectra of the RVS's length are taken to be on it, unless
+    one of the ``others``, the file's remaining arrays, could be its grid.
+    """
+    name = find_wavelength(key for key in header if np.ndim(header[key]) == 1)
+    if name:
+        return read_axis(header[name], name, header)
+    if "CRVAL1" in header:
+        return axis_from_header(header, pixels)
+    for name, values in others.items():
+        is_grid = np.shape(values) == (pixels,) and np.asarray(values).dtype.kind == "f"
+        if is_grid and pixels > 9 and abs(np.sign(np.diff(values)).sum()) == pixels - 1:
+            raise DataError(
+                f"there is no 'wavelength', but '{name}' could be it. Rename it so, or remove it."
+            )
+    is_rvs = pixels == RVS_WAVELENGTH.size
+    return Axis(RVS_WAVELENGTH.copy() if is_rvs else np.full(pixels, np.nan))
 
 
-def in_angstrom(values: Any, name: str, unit: str = "") -> Floats:
-    """Without a unit, values are Angstrom, unless the name or the RVS's band says nanometres."""
-    grid = np.array(values, dtype=float)
-    if not np.isfinite(grid).all():
-        raise DataError(f"'{name}' has missing values. Give every pixel its wavelength.")
-    if not unit:
-        in_rvs_band = np.all((grid > 840) & (grid < 880))
-        unit = "nm" if in_rvs_band or name.lower().endswith("nm") else "angstrom"
-    factors = {"angstrom": 1, "aa": 1, "a": 1, "0.1nm": 1, "nm": 10, "um": 1e4, "micron": 1e4}
-    if (factor := factors.get(unit.lower().replace(" ", "").removesuffix("s"))) is None:
-        raise DataError(f"'{name}' is in '{unit}'. Give wavelengths in Angstrom, nm or um.")
-    return np.asarray(grid * factor)
-
-
-def require_ids(cells: Any, name: str = "source_id") -> Ids:
-    """int64 or text ids for spectra, none of which may lack one."""
-    ids = to_ids(as_arrow(cells), name)
-    if ids.isna().any():
-        raise DataError(f"{ids.isna().sum()} rows have no '{name}'. Fill it in, or remove them.")
-    return ids.to_numpy(dtype=np.int64 if ids.dtype == "Int64" else object)
-
-
-def as_float32(values: Any) -> Floats:
+def as_float32(values: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return np.ma.filled(np.ma.asarray(values).astype(np.float32, order="C"), np.nan).view(
-            np.ndarray
-        )
+        return values.astype(np.float32, order="C")
 
 
-def iter_rows(flux: Any, error: Any, ids: Ids | None, grid: Floats | None) -> Iterator[Spectra]:
-    """Batches from two (stars, pixels) arrays, which are only ever sliced in order."""
-    if len(flux.shape) != 2 or flux.shape != error.shape:
-        raise DataError(
-            f"flux has shape {flux.shape} and its error {error.shape}. Give both as stars x pixels."
-        )
-    stars, pixels = flux.shape
+def iter_rows(
+    arrays: Mapping[str, Any], roles: Roles, ids: Ids | None, axis: Axis
+) -> Iterator[Spectra]:
+    """Batches from (stars, pixels) arrays, which are only ever sliced in order.
+
+    A mask may also have one row, which serves every star.
+    """
+    shape = arrays[roles.flux].shape
+    if len(shape) != 2 or (roles.error and arrays[roles.error].shape != shape):
+        found = " and ".join(f"{name} {arrays[name].shape}" for name in roles.pixels)
+        raise DataError(f"the arrays have the shapes {found}. Give them as stars x pixels.")
+    stars, pixels = shape
     size = stars_per_batch(pixels)
-    labels = np.arange(stars) if ids is None else ids
-    grid = default_grid(pixels) if grid is None else grid
-    if grid.ndim == 2 and np.allclose(grid, grid[0], rtol=1e-7):
+    grid = axis.wavelength
+    if grid.ndim == 2 and np.allclose(grid, grid[0], rtol=1e-7, atol=0):
         grid = grid[0]
-    if grid.shape not in ((pixels,), flux.shape) or len(labels) != stars:
+    labels = np.arange(stars) if ids is None else ids
+    if grid.shape not in ((pixels,), shape) or len(labels) != stars:
         raise DataError(
             f"flux has {stars} stars of {pixels} pixels, which is not the number of ids or of "
             f"wavelengths ({grid.size}). Give flux as stars x pixels."
         )
+    roles = replace(
+        roles, masks=[name for name in roles.masks if _masks_pixels(arrays, name, shape)]
+    )
+    shared = {name: arrays[name][:] for name in roles.masks if arrays[name].shape != shape}
     for rows in blocks(stars, size if grid.ndim == 1 else 1):
-        own = grid if grid.ndim == 1 else grid[rows.start]
+        cells = {name: arrays[name][rows] for name in roles.pixels if name not in shared}
+        flux, error = roles.measure(cells | shared)
+        if roles.masks and len(flux) >= 5 and np.median(np.isnan(flux).mean(axis=1)) > 0.8:
+            raise DataError(
+                f"'{roles.masks[0]}' leaves most stars under a fifth of their pixels. If it marks "
+                "the pixels to use, rename it 'good'. If its flags are harmless, remove it."
+            )
         yield Spectra(
-            labels[rows], own, as_float32(flux[rows]), as_float32(error[rows]), ids is None
+            labels[rows],
+            grid if grid.ndim == 1 else grid[rows.start],
+            as_float32(flux),
+            as_float32(error),
+            numbered=ids is None,
+            medium=axis.medium,
         )
+
+
+def _masks_pixels(arrays: Mapping[str, Any], name: str, shape: tuple[int, ...]) -> bool:
+    """A flag with one value for each star is no mask of pixels."""
+    found = arrays[name].shape
+    if found == shape or (found == shape[1:] and found != shape[:1]):
+        return True
+    if found != shape[:1] and "mask" in name.lower():
+        raise DataError(f"'{name}' has shape {found}, and flux {shape}. Give them one shape.")
+    return False
+
+
+def log_reading(roles: Roles, axis: Axis, ids: str | None) -> None:
+    origin = f"'{roles.wavelength}'" if roles.wavelength else "the header or the usual grid"
+    log.info(
+        "Ids from %s; %s; wavelengths from %s (unit: %s, medium: %s)",
+        ids or "the row numbers", roles.describe(), origin,
+        axis.unit or "not stated", axis.medium or "not stated",
+    )  # fmt: skip

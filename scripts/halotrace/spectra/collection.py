@@ -19,7 +19,8 @@ class Spectra:
 
     ``wavelength`` is in vacuum Angstrom, and NaN if the file does not tell. ``numbered`` says
     that the file has no ids, so that ``source_id`` holds row numbers. ``position`` is each
-    star's RA and Dec (deg), where its FITS header has been read.
+    star's RA and Dec (deg), where its FITS header has been read. ``medium`` is what the file
+    says that its wavelengths were measured in, if it does.
     """
 
     source_id: Ids
@@ -28,6 +29,7 @@ class Spectra:
     flux_error: Floats
     numbered: bool = False
     position: Floats | None = None
+    medium: str = ""
 
     def __len__(self) -> int:
         return len(self.source_id)

@@ -1,43 +1,44 @@
-"""Spectra as observed: one-dimensional FITS files, or the stars of any other collection."""
+"""Spectra as observed, each with its own wavelengths and velocity, and their preparation."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from halotrace.arrays import Floats
+from halotrace.cleaning.ids import without_release
+from halotrace.cleaning.quantities import clean_column
+from halotrace.cleaning.tables import clean_ids
 from halotrace.errors import DataError
-from halotrace.spectra.batches import (
-    ERROR_NAMES,
-    WAVELENGTH_NAMES,
-    in_angstrom,
-    require_ids,
-    stars_per_batch,
-)
+from halotrace.lines import air_to_vacuum
+from halotrace.spectra.batches import stars_per_batch
 from halotrace.spectra.collection import Spectra
+from halotrace.spectra.fits_files import (
+    ObservedArm,
+    file_stem,
+    holds_many_stars,
+    read_arms,
+    star_of,
+)
 from halotrace.spectra.preparation import Arm, Grid, prepare_star
 from halotrace.spectra.read import iter_source, iter_sources
+from halotrace.spectra.wavelengths import Axis, unit_in_comment
 from halotrace.tables.files import Source, open_fits, reading
 from halotrace.tables.formats import FITS
-from halotrace.user_tables.table import find_name, require_name
 
-_ERRORS = (*ERROR_NAMES, "error", "sigma", "noise", "errs", "uncertainty")
-_INVERSE_VARIANCES = ("ivar", "flux_ivar", "invvar")
-_VARIANCES = ("var", "variance", "stat")
-_MASKS = ("mask", "qual", "quality", "dq", "and_mask")
-_ID_KEYWORDS = ("SOURCEID", "SOURCE_ID", "STAR_ID", "STARID", "TARGETID", "CNAME", "OBJECT")
-_COMPANIONS = (*_ERRORS, *_INVERSE_VARIANCES, *_VARIANCES, *_MASKS, *WAVELENGTH_NAMES)
+MAX_SEPARATION_DEG = 0.1
+"""Files of one name that were taken further apart are not of one star."""
 
 Pixels = tuple[Floats, Floats, Floats]
 
 
 @dataclass(frozen=True)
 class Exposure:
-    """The wavelengths, flux and error of each of a star's ``arms`` in one file.
+    """The vacuum wavelengths, flux and error of each of a star's ``arms`` in one file.
 
     ``velocity`` is the header's, and ``position`` its RA and DEC; NaN where it has none.
     """
@@ -52,151 +53,78 @@ def iter_exposures(files: Sequence[str], settings: Mapping[str, Any]) -> Iterato
     """``settings`` are the config's ``preparation``."""
     for source in iter_sources(files):
         with reading(source.name):
-            if source.suffix in FITS and (exposure := _read_fits(source, settings)):
+            exposure = _read_fits(source, settings) if source.suffix in FITS else None
+            if exposure:
                 yield exposure
-                continue
-            if settings["velocity"] not in (None, "astrometry"):
-                raise DataError(
-                    "it has no header for each star. Set preparation.velocity to 'astrometry'."
-                )
-            for batch in iter_source(source, settings["relative_error"]):
-                if np.isnan(batch.wavelength).any() or batch.numbered:
-                    raise DataError(
-                        "spectra can be prepared only with their wavelength and source_id."
-                    )
-                for star, flux, error in zip(
-                    batch.source_id, batch.flux, batch.flux_error, strict=True
-                ):
-                    yield Exposure(str(star), [_in_order(batch.wavelength, flux, error)])
+            else:
+                yield from _iter_collection(source, settings)
+
+
+def _iter_collection(source: Source, settings: Mapping[str, Any]) -> Iterator[Exposure]:
+    """A file of one star without an id gives the star its name."""
+    if settings["velocity"] not in (None, "astrometry"):
+        raise DataError("it has no header for each star. Set preparation.velocity to 'astrometry'.")
+    for batch in iter_source(source, settings["relative_error"]):
+        if np.isnan(batch.wavelength).any() or (batch.numbered and batch.source_id.any()):
+            raise DataError("spectra can be prepared only with their wavelength and source_id.")
+        stars = [file_stem(source)] if batch.numbered else list(map(str, batch.source_id))
+        axis = Axis(batch.wavelength, batch.medium)
+        for star, flux, error in zip(stars, batch.flux, batch.flux_error, strict=True):
+            arm = ObservedArm(axis, flux, error).in_order()
+            yield Exposure(star, [_in_vacuum(arm, settings["medium"])])
 
 
 def _read_fits(source: Source, settings: Mapping[str, Any]) -> Exposure | None:
     """None for a table of many stars."""
     with open_fits(source) as hdus:
-        tables = [hdu for hdu in hdus if not hdu.is_image and find_name(hdu.columns.names, "flux")]
-        if any(len(hdu.data) > 1 and np.ndim(hdu.data["flux"][0]) for hdu in tables):
+        if holds_many_stars(hdus):
             return None
-        relative = settings["relative_error"]
-        arms = [_table_arm(hdu, relative) for hdu in tables] or _image_arms(hdus, relative)
-        if not arms:
-            raise DataError("it has neither a table with a column FLUX nor a 1D image.")
+        arms = read_arms(hdus, settings["relative_error"])
         headers = [hdu.header for hdu in hdus]
-
-    def card(*keys: str) -> Any:
-        return next((header[key] for key in keys for header in headers if key in header), None)
-
-    wanted = [settings["id_keyword"], settings["velocity"]]
-    for key, setting in zip(wanted, ("id_keyword", "velocity"), strict=True):
-        if key not in (None, "astrometry") and not any(key in header for header in headers):
-            raise DataError(f"its header has no {key}. Add it, or correct preparation.{setting}.")
-    star = card(wanted[0]) if wanted[0] else card(*_ID_KEYWORDS)
-    if isinstance(star, float):
-        raise DataError(f"its id, {star}, has been rounded. Write it as an integer or as text.")
-    name = PurePath(source.name.removesuffix(".gz")).stem if star in (None, "") else str(star)
-    velocity, ra, dec = (_number(card(key)) for key in (wanted[1] or "", "RA", "DEC"))
-    return Exposure(name.strip(), arms, velocity if wanted[1] else np.nan, (ra, dec))
-
-
-def _table_arm(hdu: Any, relative: float | None) -> Pixels:
-    columns = {
-        name: np.ravel(
-            np.stack(hdu.data[name]) if hdu.data[name].dtype == object else hdu.data[name]
-        )
-        for name in hdu.columns.names
-    }
-    name = require_name(columns, *WAVELENGTH_NAMES, "lambda", "loglam")
-    values = 10.0 ** columns[name].astype(float) if name.lower() == "loglam" else columns[name]
-    unit = "angstrom" if name.lower() == "loglam" else hdu.columns[name].unit or ""
-    return _arm(
-        in_angstrom(values, name, unit), columns[require_name(columns, "flux")], columns, relative
+        for setting in ("id_keyword", "velocity"):
+            key = settings[setting]
+            if key not in (None, "astrometry") and not any(key in header for header in headers):
+                raise DataError(
+                    f"its header has no {key}. Add it, or correct preparation.{setting}."
+                )
+        star = star_of(hdus, source, settings["id_keyword"])
+    return Exposure(
+        without_release(pa.array([star]))[0].as_py(),
+        [_in_vacuum(arm, settings["medium"]) for arm in arms],
+        _card_value(headers, settings["velocity"], "radial_velocity"),
+        (_card_value(headers, "RA", "ra"), _card_value(headers, "DEC", "dec")),
     )
 
 
-def _image_arms(hdus: Any, relative: float | None) -> list[Pixels]:
-    """Each image of flux, with the images of errors and masks that follow it."""
-    groups: list[tuple[Any, dict[str, Any]]] = []
-    for hdu in (hdu for hdu in hdus if hdu.is_image and hdu.data is not None):
-        if np.squeeze(hdu.data).ndim != 1:
-            raise DataError(
-                f"its image {hdu.name} has shape {hdu.shape}. Give one spectrum an image."
-            )
-        words = hdu.name.replace("-", "_").split("_")
-        if kind := find_name(reversed(words), *_COMPANIONS):
-            if groups:
-                groups[-1][1][kind] = np.ravel(hdu.data)
-        else:
-            groups.append((hdu, {}))
-    return [
-        _arm(_image_grid(hdu, others), np.ravel(hdu.data), others, relative)
-        for hdu, others in groups
-    ]
-
-
-def _image_grid(hdu: Any, others: Mapping[str, Any]) -> Floats:
-    header = hdu.header
-    if name := find_name(others, *WAVELENGTH_NAMES):
-        return in_angstrom(others[name], name)
-    step, kind = header.get("CD1_1", header.get("CDELT1")), str(header.get("CTYPE1", "")).upper()
-    if (
-        "CRVAL1" not in header
-        or step is None
-        or kind[4:] in ("-TAB", "ISPE")
-        or kind[:4] in ("FREQ", "VELO", "VRAD")
-    ):
-        raise DataError("CRVAL1 and CDELT1 do not give its wavelengths. Add them, or save a table.")
-    offset = (
-        step * header.get("PC1_1", 1) * (np.arange(hdu.data.size) + 1 - header.get("CRPIX1", 1))
-    )
-    first = header["CRVAL1"]
-    if header.get("DC-FLAG") == 1 or kind.startswith("LOG"):
-        values = 10 ** (first + offset)
-    else:
-        values = first * np.exp(offset / first) if kind.endswith("-LOG") else first + offset
-    return in_angstrom(values, "CRVAL1", header.get("CUNIT1", ""))
-
-
-def _arm(
-    wavelength: Floats, flux: Any, others: Mapping[str, Any], relative: float | None
-) -> Pixels:
-    stars_per_batch(len(wavelength))
-    flux = np.array(flux, dtype=float)
-    powers = {1.0: _ERRORS, -0.5: _INVERSE_VARIANCES, 0.5: _VARIANCES}
-    found = [
-        (others[name], power)
-        for power, names in powers.items()
-        if (name := find_name(others, *names))
-    ]
-    if not found and relative is None:
-        raise DataError(
-            "it has no errors (ERR, IVAR or VAR). Add them, or set preparation.relative_error."
-        )
-    with np.errstate(all="ignore"):
-        error = (
-            np.asarray(found[0][0], dtype=float) ** found[0][1]
-            if found
-            else np.full(flux.shape, np.nanmedian(np.abs(flux)) * (relative or 0))
-        )
-    if name := find_name(others, *_MASKS):
-        flux[others[name] != 0] = np.nan
-    return _in_order(wavelength, flux, error)
-
-
-def _in_order(wavelength: Floats, flux: Floats, error: Floats) -> Pixels:
-    rising = slice(None, None, -1 if wavelength[0] > wavelength[-1] else 1)
-    if not np.all(np.diff(wavelength[rising]) > 0) or not len(wavelength) == len(flux) == len(
-        error
-    ):
-        raise DataError(
-            "its wavelengths repeat, turn back or miss pixels. Give each arm its own HDU."
-        )
-    return wavelength[rising], flux[rising], error[rising]
-
-
-def _number(value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
+def _card_value(headers: Sequence[Any], key: str | None, name: str) -> float:
+    """In our unit for ``name``. NaN, which flags the star, if the card is missing or no number."""
+    header = next((header for header in headers if key and key in header), None)
+    if header is None or key is None:
         return np.nan
+    try:
+        unit = unit_in_comment(header, key)
+        return float(clean_column([header[key]], name, unit=unit, heading=key)[0])
+    except DataError:
+        if name == "radial_velocity" and isinstance(header[key], int | float):
+            raise DataError(
+                f"its {key}, {header[key]}, cannot be a velocity in km/s. Correct it, or start its "
+                "comment with the unit, such as [m/s]."
+            ) from None
+        return np.nan
+
+
+def _in_vacuum(arm: ObservedArm, medium: str) -> Pixels:
+    """What a file says of its wavelengths holds, and ``medium`` serves if it says nothing."""
+    wavelength = arm.axis.wavelength
+    if arm.axis.medium == "vacuum" and medium == "air":
+        raise DataError(
+            "it says that its wavelengths are in vacuum (as CTYPE1 = 'WAVE' does), but "
+            "preparation.medium is 'air'. Set that to 'vacuum', or to 'always-air' if the file is "
+            "wrong."
+        )
+    if medium != "vacuum" and arm.axis.medium != "air":
+        wavelength = air_to_vacuum(wavelength)
+    return wavelength, arm.flux, arm.error
 
 
 def iter_prepared(
@@ -210,21 +138,16 @@ def iter_prepared(
     if astrometry is not None:
         if "radial_velocity" not in astrometry:
             raise DataError("The astrometry has no radial_velocity. Map it in tables.astrometry.")
-        velocities = dict(
-            zip(astrometry["source_id"].astype(str), astrometry["radial_velocity"], strict=True)
-        )
+        ids = astrometry["source_id"].astype(str)
+        velocities = dict(zip(ids, astrometry["radial_velocity"], strict=True))
     grid = Grid.from_ranges(settings["grid"])
-    size = stars_per_batch(grid.wavelength.size)
-    steps = ("medium", "continuum", "resolution", "target_resolution")
-    options = {key: settings[key] for key in steps}
+    options = {key: settings[key] for key in ("continuum", "resolution", "target_resolution")}
 
     def iter_stars() -> Iterator[tuple[Any, ...]]:
         for star, grouped in groupby(iter_exposures(files, settings), lambda found: found.star):
             exposures = list(grouped)
-            given = {
-                None: 0.0,
-                "astrometry": velocities.get(star.removeprefix("Gaia DR3 "), np.nan),
-            }
+            _require_one_star(exposures)
+            given = {None: 0.0, "astrometry": velocities.get(star, np.nan)}
             arms = [
                 Arm(*pixels, given.get(settings["velocity"], exposure.velocity))
                 for exposure in exposures
@@ -233,7 +156,17 @@ def iter_prepared(
             yield star, *prepare_star(arms, grid, **options), exposures[0].position
 
     stars = iter_stars()
-    while batch := list(islice(stars, size)):
+    while batch := list(islice(stars, stars_per_batch(grid.wavelength.size))):
         names, flux, error, position = map(np.array, zip(*batch, strict=True))
         pixels = flux.astype(np.float32), error.astype(np.float32)
-        yield Spectra(require_ids(names), grid.wavelength, *pixels, position=position)
+        yield Spectra(clean_ids(names), grid.wavelength, *pixels, position=position)
+
+
+def _require_one_star(exposures: Sequence[Exposure]) -> None:
+    ra, dec = np.array([exposure.position for exposure in exposures]).T
+    along = ((ra - ra[0] + 180) % 360 - 180) * np.cos(np.radians(dec))
+    if np.any(np.hypot(along, dec - dec[0]) > MAX_SEPARATION_DEG):
+        raise DataError(
+            f"Files of different stars, to judge by RA and DEC, have the id '{exposures[0].star}'. "
+            "Set preparation.id_keyword to a keyword that names each star."
+        )

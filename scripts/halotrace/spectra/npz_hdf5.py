@@ -1,93 +1,67 @@
-"""Spectra in HDF5 and npz files: ``flux`` and ``flux_error``, with optional ids and wavelengths."""
+"""Spectra in HDF5 and npz files: arrays of flux and error, with optional ids and wavelengths."""
 
-import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
-from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
-import numpy as np
-from numpy.lib import format as npy
-
-from halotrace.errors import DataError
-from halotrace.spectra.batches import (
-    ERROR_NAMES,
-    WAVELENGTH_NAMES,
-    in_angstrom,
-    iter_rows,
-    require_ids,
-)
+from halotrace.cleaning.tables import clean_ids
+from halotrace.cleaning.units import tidy_unit
+from halotrace.spectra.batches import axis_without_column, iter_rows, log_reading
 from halotrace.spectra.collection import Spectra
+from halotrace.spectra.roles import find_roles
+from halotrace.spectra.wavelengths import card, read_axis
 from halotrace.tables.files import Source
-from halotrace.user_tables.table import ID_NAMES, find_name, require_name
-
-
-class _NpyRows:
-    """An array in a zip, from which slices of rows are read in order, so never all at once."""
-
-    def __init__(self, stream: IO[bytes], name: str) -> None:
-        major, _ = npy.read_magic(stream)
-        read_header = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
-        self.shape, self._by_column, self._dtype = read_header(stream)
-        self._stream, self._name = stream, name
-        self._whole: Any = None
-
-    def __getitem__(self, rows: slice) -> Any:
-        if self._dtype.hasobject:
-            raise DataError(
-                f"'{self._name}' holds Python objects, which are never unpickled. "
-                "Save it as numbers, or as np.array(values, dtype=str)."
-            )
-        if not self._by_column:
-            return self._read((len(range(*rows.indices(self.shape[0]))), *self.shape[1:]))
-        if self._whole is None:
-            self._whole = self._read(self.shape[::-1]).T
-        return self._whole[rows]
-
-    def _read(self, shape: tuple[int, ...]) -> Any:
-        data = self._stream.read(int(np.prod(shape)) * self._dtype.itemsize)
-        return np.frombuffer(data, self._dtype).reshape(shape)
+from halotrace.user_tables.arrays import open_npz, table_of_stars
+from halotrace.user_tables.table import ids_of_spectra
 
 
 def iter_npz(source: Source, relative_error: float | None) -> Iterator[Spectra]:
-    with source.open() as stream, zipfile.ZipFile(stream) as file, ExitStack() as members:
-        yield from _iter_arrays(
-            {
-                name.removesuffix(".npy"): _NpyRows(members.enter_context(file.open(name)), name)
-                for name in file.namelist()
-            },
-            relative_error,
-        )
+    """Single values, such as ``wavelength_unit`` and ``medium``, serve as the header."""
+    with open_npz(source) as arrays:
+        readable = {name: array for name, array in arrays.items() if not array.dtype.hasobject}
+        header = {name: array[()] for name, array in readable.items() if not array.shape}
+        yield from _iter_arrays(arrays, header, {}, relative_error)
 
 
 def iter_hdf5(source: Source, relative_error: float | None) -> Iterator[Spectra]:
+    """The attributes of the file, and those of each array, serve as headers."""
     import h5py
 
     with source.open() as stream, h5py.File(stream) as file:
-        yield from _iter_arrays(
-            {n: item for n, item in file.items() if hasattr(item, "shape")}, relative_error
-        )
+        arrays = {name: item for name, item in file.items() if hasattr(item, "shape")}
+        attributes = {name: _decoded(item.attrs) for name, item in arrays.items()}
+        yield from _iter_arrays(arrays, _decoded(file.attrs), attributes, relative_error)
 
 
-def _iter_arrays(arrays: Mapping[str, Any], relative_error: float | None) -> Iterator[Spectra]:
-    flux = arrays[require_name(arrays, "flux")]
-    invent_errors = relative_error is not None and not find_name(arrays, *ERROR_NAMES)
-    if invent_errors:
-        error = np.broadcast_to(relative_error or 0, flux.shape)
+def _decoded(attributes: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: value.decode() if isinstance(value, bytes) else value
+        for key, value in attributes.items()
+    }
+
+
+def _iter_arrays(
+    arrays: Mapping[str, Any],
+    header: Mapping[str, Any],
+    attributes: Mapping[str, Mapping[str, Any]],
+    relative_error: float | None,
+) -> Iterator[Spectra]:
+    units = {name: tidy_unit(card(about, "unit", "units")) for name, about in attributes.items()}
+    roles = find_roles([name for name in arrays if arrays[name].shape], units, relative_error)
+    spectra = {name: arrays[name] for name in roles.pixels}
+    if len(spectra[roles.flux].shape) == 1:
+        spectra = {name: array[:][None] for name, array in spectra.items()}
+    stars, *_, pixels = spectra[roles.flux].shape
+
+    others = {n: array for n, array in arrays.items() if n not in (*roles.pixels, roles.wavelength)}
+    table = table_of_stars(others, stars)
+    column = ids_of_spectra(table)
+    ids = clean_ids(table.fetch([column])[column], column) if column else None
+    if name := roles.wavelength:
+        about = {**header, **attributes.get(name, {})}
+        note = str(card(about, "description") or "")
+        axis = read_axis(arrays[name][:], name, about, units.get(name, ""), note)
     else:
-        error = arrays[require_name(arrays, *ERROR_NAMES)]
-    ids = find_name(arrays, *ID_NAMES)
-    grid = find_name(arrays, *WAVELENGTH_NAMES)
-    if len(flux.shape) == 1:
-        flux, error = flux[:][None], error[:][None]
-    batches = iter_rows(
-        flux,
-        error,
-        require_ids(arrays[ids][:], ids) if ids else None,
-        in_angstrom(arrays[grid][:], grid) if grid else None,
-    )
-    for batch in batches:
-        if invent_errors:
-            level = np.ma.median(np.ma.masked_invalid(np.abs(batch.flux)), axis=1, keepdims=True)
-            batch = replace(batch, flux_error=batch.flux_error * level.filled(np.nan))
-        yield batch
+        grids = {n: a[:] for n, a in others.items() if a.shape == (pixels,) and a.dtype.kind == "f"}
+        axis = axis_without_column({**header, **attributes.get(roles.flux, {})}, grids, pixels)
+    log_reading(roles, axis, column)
+    yield from iter_rows(spectra, roles, ids, axis)

@@ -8,7 +8,7 @@ from scipy import fft
 from scipy.sparse import csr_array
 
 from halotrace.arrays import Floats
-from halotrace.lines import FWHM_PER_SIGMA, LIGHT_KMS, air_to_vacuum
+from halotrace.lines import FWHM_PER_SIGMA, LIGHT_KMS
 from halotrace.pixels import usable_pixels
 
 MIN_COVERAGE = 0.75
@@ -91,7 +91,7 @@ def smooth_continuum(flux: Floats, sigma_pixels: float) -> Floats:
 
 @dataclass(frozen=True)
 class Arm:
-    """One run of pixels as observed (Angstrom), with the star's radial velocity (km/s) in it."""
+    """One run of pixels as observed (vacuum Angstrom), with the star's radial velocity (km/s)."""
 
     wavelength: Floats
     flux: Floats
@@ -128,12 +128,11 @@ def prepare_star(
     arms: Iterable[Arm],
     grid: Grid,
     *,
-    medium: str,
     continuum: float | None,
     resolution: float | None = None,
     target_resolution: float | None = None,
 ) -> tuple[Floats, Floats]:
-    """Flux and error on the grid, in vacuum and at rest, with NaN where no arm has data.
+    """Flux and error on the grid, at rest, with NaN where no arm has data.
 
     Each arm is smoothed from its ``resolution`` to the ``target_resolution``, if that is lower,
     and divided by its own continuum, of Gaussian width ``continuum`` (Angstrom). Overlaps are
@@ -145,8 +144,7 @@ def prepare_star(
             continue
         if resolution and target_resolution and target_resolution < resolution:
             arm = smooth_to_resolution(arm, resolution, target_resolution)
-        vacuum = air_to_vacuum(arm.wavelength) if medium == "air" else arm.wavelength
-        rest = vacuum * np.sqrt((LIGHT_KMS - arm.velocity) / (LIGHT_KMS + arm.velocity))
+        rest = arm.wavelength * np.sqrt((LIGHT_KMS - arm.velocity) / (LIGHT_KMS + arm.velocity))
         for centres, total in zip(grid.ranges, sums, strict=True):
             if rest[0] < centres[-1] and rest[-1] > centres[0]:
                 flux, error = resample(rest, arm.flux, arm.error, centres)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,16 @@ def index_stores(paths: Sequence[PathLike]) -> tuple[pd.DataFrame, bool]:
             "results/spectra. If they are different stars, set preparation.id_keyword."
         )
     return index, first["numbered"]
+
+
+def ids_in_order(paths: Sequence[PathLike]) -> "pd.Series[Any]":
+    """The id of every spectrum in the order of its file, for pairing with rows of labels."""
+    if len(paths) > 1 or read_metadata(paths[0]).get("files", 1) > 1:
+        raise DataError(
+            "The labels have no ids, and spectra in several files have no order to pair them by. "
+            "Give the labels a source_id, or name their column of ids in tables.reference.id."
+        )
+    return read_table(paths[0], ["source_id"])["source_id"]
 
 
 def shard_of(path: PathLike, index: pd.DataFrame, shard: int, shards: int) -> pd.DataFrame:

@@ -1,7 +1,9 @@
 """Spectra in tables: a row per star with arrays in its cells, or a row per pixel."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -12,104 +14,142 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from halotrace.arrays import Floats, Ids
+from halotrace.cleaning.cells import as_arrow, is_text, to_numbers
+from halotrace.cleaning.ids import find_id_column
+from halotrace.cleaning.names import require_name
+from halotrace.cleaning.spectra import plain_pixels
+from halotrace.cleaning.tables import clean_ids
 from halotrace.errors import DataError
 from halotrace.lines import RVS_WAVELENGTH
-from halotrace.spectra.batches import (
-    ERROR_NAMES,
-    WAVELENGTH_NAMES,
-    as_float32,
-    in_angstrom,
-    iter_rows,
-    require_ids,
-)
+from halotrace.spectra.batches import axis_without_column, iter_rows, log_reading
 from halotrace.spectra.collection import Spectra
+from halotrace.spectra.roles import FLUX_NAMES, Roles, find_roles, find_wavelength
+from halotrace.spectra.wavelengths import Axis, card, read_axis
 from halotrace.tables.files import Source
-from halotrace.tables.parquet import read_metadata
-from halotrace.user_tables.cells import is_text, to_numbers
-from halotrace.user_tables.table import (
-    ID_NAMES,
-    UserTable,
-    find_name,
-    open_table,
-    open_text,
-    require_name,
-)
-from halotrace.user_tables.text import find_layout, iter_text
+from halotrace.tables.parquet import metadata_of
+from halotrace.user_tables.columns import UserTable
+from halotrace.user_tables.layout import find_layout
+from halotrace.user_tables.table import ids_of_spectra, open_parquet, open_table, open_text
+from halotrace.user_tables.text import iter_text
 
 
-def iter_text_spectra(source: Source) -> Iterator[Spectra]:
+def iter_text_spectra(source: Source, relative_error: float | None) -> Iterator[Spectra]:
     """Gaia's bulk files, and DataLink's CSV and ECSV in both of their structures."""
     layout = find_layout(source)
-    columns = _spectrum_columns(layout.names)
-    first_flux = layout.first_row[layout.names.index(columns["flux"])] if layout.first_row else ""
-    if "wavelength" in columns and not first_flux.startswith(("[", "(")):
-        yield from _iter_pixel_rows(open_text(source, layout), columns, source)
-    else:
-        yield from _iter_star_rows(iter_text(source, layout, list(columns.values())), columns)
-
-
-def iter_table_spectra(source: Source) -> Iterator[Spectra]:
-    """FITS and VOTable, in both structures."""
-    table = open_table(source)
-    columns = _spectrum_columns(table.names)
-    cells = table.fetch(list(columns.values()))
-    flux, error = cells[columns["flux"]], cells[columns["error"]]
-    if flux.ndim == 1 and flux.dtype != object:
-        yield from _iter_pixel_rows(table, columns, source)
+    flux = require_name(layout.names, *FLUX_NAMES)
+    if not layout.first_row:
         return
-    ids = require_ids(cells[columns["id"]]) if "id" in columns else None
-    grid = None
-    if (name := columns.get("wavelength")) and len(flux):
-        grid = in_angstrom(np.stack(cells[name]), name, table.units[name])
-    if flux.ndim == 1 and len(flux):
-        flux, error = _stack_ragged([flux, error])
-    if len(flux):
-        yield from iter_rows(flux, error, ids, grid)
+    has_wavelengths = find_wavelength(layout.names) is not None
+    if has_wavelengths and not layout.first_row[layout.names.index(flux)].startswith(("[", "(")):
+        yield from _iter_pixel_rows(open_text(source, layout), source, relative_error)
+        return
+    # Gaia's header says nothing that is needed, and parsing it would import astropy.
+    is_gaias = "solution_id" in layout.names and not has_wavelengths
+    table = UserTable(["source_id"], dict.fromkeys) if is_gaias else open_text(source, layout)
+    roles = find_roles(layout.names, table.units, relative_error)
+    ids = find_id_column(layout.names) if is_gaias else _star_ids(table, roles)
+    batches = iter_text(source, layout, _wanted(roles, ids))
+    yield from _iter_star_rows(batches, table, roles, ids)
 
 
-def iter_parquet_spectra(source: Source) -> Iterator[Spectra]:
+def iter_parquet_spectra(source: Source, relative_error: float | None) -> Iterator[Spectra]:
     """Parquet in both structures, the workflow's own stores among them."""
     with source.open() as stream:
         file = pq.ParquetFile(stream)
-        columns = _spectrum_columns(file.schema_arrow.names)
-        if pa.types.is_floating(file.schema_arrow.field(columns["flux"]).type):
-            yield from _iter_pixel_rows(open_table(source), columns, source)
+        table = open_parquet(file)
+        schema = file.schema_arrow
+        roles = find_roles(schema.names, table.units, relative_error)
+        kind = schema.field(roles.flux).type
+        if pa.types.is_floating(kind) or pa.types.is_integer(kind):
+            yield from _iter_pixel_rows(table, source, relative_error)
             return
-        stored = read_metadata(source.name).get("wavelength") if source.content is None else None
-        grid = None if stored is None else np.array(stored, dtype=float)
-        batches = file.iter_batches(256, columns=list(columns.values()))
-        yield from _iter_star_rows(batches, columns, grid)
+        stored = metadata_of(schema).get("wavelength")
+        axis = None if stored is None else Axis(np.array(stored, dtype=float))
+        ids = _star_ids(table, roles)
+        batches = file.iter_batches(256, columns=_wanted(roles, ids))
+        yield from _iter_star_rows(batches, table, roles, ids, axis)
 
 
-def _spectrum_columns(names: list[str]) -> dict[str, str]:
-    columns = {
-        "flux": require_name(names, "flux"),
-        "error": require_name(names, *ERROR_NAMES),
-        "id": find_name(names, *ID_NAMES),
-        "wavelength": find_name(names, *WAVELENGTH_NAMES),
-    }
-    return {role: name for role, name in columns.items() if name}
+def iter_votable_spectra(source: Source, relative_error: float | None) -> Iterator[Spectra]:
+    return iter_table_spectra(open_table(source), source, relative_error)
+
+
+def iter_table_spectra(
+    table: UserTable, source: Source, relative_error: float | None
+) -> Iterator[Spectra]:
+    """A table that astropy has read, in either structure."""
+    roles = find_roles(table.names, table.units, relative_error)
+    flux = table.fetch([roles.flux])[roles.flux]
+    if not len(flux):
+        return
+    if not np.ndim(flux[0]) and flux.dtype != object:
+        yield from _iter_pixel_rows(table, source, relative_error)
+        return
+    ids = _star_ids(table, roles)
+    cells = table.fetch(_wanted(roles, ids))
+    arrays = {name: cells[name] for name in _wanted(roles, None)}
+    pixels = _usual_length(np.array([np.size(cell) for cell in flux])) if flux.ndim == 1 else 0
+    for name, column in arrays.items():
+        if column.dtype == object:
+            rows = [plain_pixels(cell, name).ravel() for cell in column]
+            lengths = np.array([row.size for row in rows])
+            arrays[name] = _stack(np.concatenate(rows), lengths, pixels or flux.shape[1])
+    axis = _axis_of_stars(table, roles, arrays)
+    log_reading(roles, axis, ids)
+    yield from iter_rows(arrays, roles, clean_ids(cells[ids], ids) if ids else None, axis)
+
+
+def _wanted(roles: Roles, ids: str | None) -> list[str]:
+    return [name for name in (*roles.pixels, roles.wavelength, ids) if name]
+
+
+def _star_ids(table: UserTable, roles: Roles) -> str | None:
+    taken = _wanted(roles, None)
+    return ids_of_spectra(replace(table, names=[n for n in table.names if n not in taken]))
+
+
+def _axis_of_stars(table: UserTable, roles: Roles, arrays: Mapping[str, Any]) -> Axis:
+    if name := roles.wavelength:
+        note = table.notes.get(name, "")
+        return read_axis(arrays[name], name, table.header, table.unit(name), note)
+    names = [name for name in table.names if name not in (*roles.pixels, "source_id")]
+    firsts = {}
+    for name, cells in (table.peek(names) if names else {}).items():
+        first = cells[0].as_py() if isinstance(cells[0], pa.Scalar) else cells[0]
+        is_array_text = isinstance(first, str) and re.fullmatch(r"[\[(][-+.,\deE ]+[\])]", first)
+        firsts[name] = _split_cells(pa.array([first]), name)[0] if is_array_text else first
+    return axis_without_column(table.header, firsts, arrays[roles.flux].shape[-1])
 
 
 def _iter_star_rows(
-    batches: Iterable[pa.RecordBatch], columns: dict[str, str], grid: Floats | None = None
+    batches: Iterable[pa.RecordBatch],
+    table: UserTable,
+    roles: Roles,
+    ids: str | None,
+    axis: Axis | None = None,
 ) -> Iterator[Spectra]:
     start = 0
-    for batch in batches:
-        if is_text(batch[0]):
-            batch = batch.filter(np.any([pc.binary_length(cells) for cells in batch], axis=0))
-        if not len(batch):
-            continue
-        flux, error = (_split_cells(batch[columns[role]], role) for role in ("flux", "error"))
-        pixels = _usual_length(flux[1]) if grid is None else grid.size
-        if name := columns.get("wavelength"):
-            grid = in_angstrom(_stack(*_split_cells(batch[name], name, "float64"), pixels), name)
-        ids = require_ids(batch[columns["id"]]) if "id" in columns else None
-        for spectra in iter_rows(_stack(*flux, pixels), _stack(*error, pixels), ids, grid):
-            grid = spectra.wavelength
-            offset_ids = spectra.source_id + start if ids is None else spectra.source_id
-            yield Spectra(offset_ids, grid, spectra.flux, spectra.flux_error, ids is None)
+    for batch in filter(len, batches):
+        if not start:
+            roles = replace(roles, masks=[n for n in roles.masks if _holds_arrays(batch[n])])
+        split = {name: _split_cells(batch[name], name) for name in roles.pixels}
+        if name := roles.wavelength:
+            split[name] = _split_cells(batch[name], name, "float64")
+        pixels = _usual_length(split[roles.flux][1]) if axis is None else axis.wavelength.shape[-1]
+        arrays = {name: _stack(*cells, pixels) for name, cells in split.items()}
+        if axis is None or roles.wavelength:
+            axis = _axis_of_stars(table, roles, arrays)
+        if not start:
+            log_reading(roles, axis, ids)
+        for spectra in iter_rows(arrays, roles, clean_ids(batch[ids], ids) if ids else None, axis):
+            yield spectra if ids else replace(spectra, source_id=spectra.source_id + start)
         start += len(batch)
+
+
+def _holds_arrays(cells: pa.Array) -> bool:
+    if is_text(cells):
+        return bool(pc.any(pc.match_substring_regex(cells, r"^\s*[\[(]")).as_py())
+    return bool(pa.types.is_nested(cells.type))
 
 
 def _split_cells(cells: pa.Array, name: str, dtype: str = "float32") -> tuple[Floats, Any]:
@@ -129,7 +169,16 @@ def _split_cells(cells: pa.Array, name: str, dtype: str = "float32") -> tuple[Fl
         return np.asarray(values.cast(dtype, safe=False)), lengths
     except pa.ArrowInvalid:
         # Spaces, or null or nothing for a missing pixel: rarer, and slower to parse.
-        return to_numbers(values, name), lengths
+        return pixel_numbers(values, name), lengths
+
+
+def pixel_numbers(cells: Any, name: str, decimal_mark: str = "") -> Floats:
+    """A column of a row per pixel, as floats. A mask's may be true and false."""
+    column = as_arrow(cells)
+    if is_text(column):
+        with suppress(pa.ArrowInvalid):
+            column = pc.utf8_trim_whitespace(column).cast(pa.bool_())
+    return to_numbers(column, name, decimal_mark=decimal_mark)
 
 
 def _usual_length(lengths: Any) -> int:
@@ -149,38 +198,44 @@ def _stack(values: Floats, lengths: Any, pixels: int) -> Floats:
     return rows
 
 
-def _stack_ragged(columns: list[Any]) -> list[Floats]:
-    cells = [[as_float32(cell).ravel() for cell in column] for column in columns]
-    lengths = [np.array([cell.size for cell in column]) for column in cells]
-    pixels = _usual_length(lengths[0])
-    return [_stack(np.concatenate(c), n, pixels) for c, n in zip(cells, lengths, strict=True)]
-
-
 def _iter_pixel_rows(
-    table: UserTable, columns: dict[str, str], source: Source
+    table: UserTable, source: Source, relative_error: float | None
 ) -> Iterator[Spectra]:
-    name = require_name(table.names, *WAVELENGTH_NAMES)
-    roles = {role: columns[role] for role in ("wavelength", "flux", "error")}
-    rows = table.read(roles, columns.get("id"))
+    roles = find_roles(table.names, table.units, relative_error)
+    name = roles.wavelength or require_name(table.names, "wavelength")
+    column = find_id_column(table.names)
+    cells = table.fetch(_wanted(roles, column))
+    rows = pd.DataFrame(
+        {n: pixel_numbers(cells[n], n, table.decimal_mark) for n in _wanted(roles, None)}
+    )
     if rows.empty:
         return
-    rows["wavelength"] = in_angstrom(rows["wavelength"], name, table.units.get(name, ""))
-    ids = require_ids(pa.array(rows["source_id"])) if "id" in columns else _lone_id(table, source)
-    for star, pixels in rows.groupby(
-        np.broadcast_to(0 if ids is None else ids, len(rows)), sort=False
-    ):
-        grid, flux, error = pixels.sort_values("wavelength")[list(roles)].to_numpy().T
+    axis = read_axis(rows[name], name, table.header, table.unit(name), table.notes.get(name, ""))
+    rows[name] = axis.wavelength
+    ids = clean_ids(cells[column], column) if column else None
+    if ids is None or (len(ids) > 1 and pd.Index(ids).is_unique):
+        # An id that differs in every row numbers the pixels.
+        column = None
+        ids = _lone_id(table, source)
+    log_reading(roles, axis, column or (None if ids is None else "the header or the file's name"))
+    stars = np.broadcast_to(0 if ids is None else ids, len(rows))
+    for star, pixels in rows.groupby(stars, sort=False):
+        ordered = {
+            str(n): values.to_numpy()[None] for n, values in pixels.sort_values(name).items()
+        }
+        grid = ordered[name][0]
         _require_whole(grid)
-        ids_of_star = None if ids is None else np.array([star], dtype=ids.dtype)
-        yield from iter_rows(flux[None], error[None], ids_of_star, grid)
+        own_id = None if ids is None else np.array([star], dtype=ids.dtype)
+        yield from iter_rows(ordered, roles, own_id, replace(axis, wavelength=grid))
 
 
 def _lone_id(table: UserTable, source: Source) -> Ids | None:
     """The id of a one-star file, from its header or else a Gaia id in its name."""
-    if key := find_name(map(str, table.header), "source_id"):
-        return require_ids(np.array([table.header[key]]), key)
+    stated = card(table.header, "source_id")
+    if stated is not None:
+        return clean_ids(np.array([stated]))
     found = re.findall(r"(?<!\d)\d{10,19}(?!\d)", PurePath(source.name).name)
-    return require_ids(np.array(found)) if len(found) == 1 else None
+    return clean_ids(np.array(found)) if len(found) == 1 else None
 
 
 def _require_whole(grid: Floats) -> None:

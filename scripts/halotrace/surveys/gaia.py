@@ -4,22 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from halotrace.cleaning.names import require_name
+from halotrace.cleaning.quantities import ASTROMETRY
 from halotrace.errors import DataError, suggest
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
-from halotrace.user_tables.table import UserTable, id_column, open_table, require_name, with_ids
-from halotrace.user_tables.units import in_our_units
+from halotrace.user_tables.columns import UserTable
+from halotrace.user_tables.table import id_column, open_table, with_ids
 
 REQUIRED = ("ra", "dec", "parallax", "parallax_error", "ruwe")
-UNITS = {
-    **dict.fromkeys(["ra", "dec"], "deg"),
-    **dict.fromkeys(["ra_error", "dec_error", "parallax", "parallax_error"], "mas"),
-    **dict.fromkeys(["pmra", "pmra_error", "pmdec", "pmdec_error"], "mas/yr"),
-    **dict.fromkeys(["radial_velocity", "radial_velocity_error"], "km/s"),
-    **{f"r_{at}_{kind}": "pc" for at in ("med", "lo", "hi") for kind in ("geo", "photogeo")},
-    **dict.fromkeys(["distance", "distance_error", "distance_lo", "distance_hi"], "kpc"),
-    **dict.fromkeys(["ruwe", "pmra_pmdec_corr"], ""),
-}
+UNITS = {name: quantity.unit for name, quantity in ASTROMETRY.items()}
 
 
 def read_astrometry(
@@ -36,14 +30,20 @@ def read_astrometry(
     export of ``gaia_source``.
     """
     with reading(path):
-        table = open_table(Source(str(path))).renamed(columns or {}, units or {})
-        for name in (columns or {}).keys() - UNITS.keys():
+        table = open_table(Source(str(path))).renamed(columns or {})
+        unused = [name for name in [*(columns or ()), *(units or ())] if name not in UNITS]
+        if unused:
             raise DataError(
-                f"tables.astrometry maps '{name}', which is not used. {suggest(name, [*UNITS])}"
+                f"tables.astrometry maps '{unused[0]}', which is not used. "
+                f"{suggest(unused[0], [*UNITS])}"
             )
         wanted = astrometry_columns(table, ("ra", "dec", *columns) if columns else REQUIRED)
-        stars = table.read(wanted) if match_arcsec else _read_stars(table, wanted, id)
-        return in_our_units(stars, table, UNITS, units or {})
+        if match_arcsec:
+            return table.read(wanted, units=units)
+        ids = (
+            require_name(table.names, id) if id else id_column(table, None, "tables.astrometry.id")
+        )
+        return _one_row_each(table.read(wanted, ids, units=units))
 
 
 def astrometry_columns(table: UserTable, required: Sequence[str] = REQUIRED) -> dict[str, str]:
@@ -56,7 +56,8 @@ def read_positions(path: PathLike) -> pd.DataFrame:
     """``source_id``, ``ra`` and ``dec``; the last two only if the table has them."""
     with reading(path):
         table = open_table(Source(str(path)))
-        return _read_stars(table, {name: name for name in ("ra", "dec") if table.find(name)})
+        columns = {name: name for name in ("ra", "dec") if table.find(name)}
+        return _one_row_each(table.read(columns, id_column(table)))
 
 
 def read_parent(path: PathLike) -> pd.DataFrame:
@@ -66,17 +67,16 @@ def read_parent(path: PathLike) -> pd.DataFrame:
         columns = {"logg": require_name(table.names, "logg", "logg_gspspec")}
         if flag := table.find("flag_cannon"):
             columns["flag_cannon"] = flag
-        return _read_stars(table, columns)
+        return _one_row_each(table.read(columns, id_column(table)))
 
 
-def _read_stars(
-    table: UserTable, columns: Mapping[str, str], id: str | None = None
-) -> pd.DataFrame:
-    stars = with_ids(table.read(columns, require_name(table.names, id) if id else id_column(table)))
+def _one_row_each(rows: pd.DataFrame) -> pd.DataFrame:
+    stars = with_ids(rows)
     if stars["source_id"].is_unique:
         return stars
     stars = stars.drop_duplicates(ignore_index=True)
-    if not (clashes := stars["source_id"][stars["source_id"].duplicated()]).empty:
+    clashes = stars["source_id"][stars["source_id"].duplicated()]
+    if not clashes.empty:
         raise DataError(
             f"the star {clashes.iloc[0]} has several rows that disagree. Keep one row per star."
         )

@@ -4,18 +4,21 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from halotrace.cleaning.names import require_name
+from halotrace.cleaning.quantities import clean_column
 from halotrace.errors import DataError
 from halotrace.selection.cut_flow import CutFlow
 from halotrace.selection.positions import match_positions
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
-from halotrace.user_tables.cells import mask_sentinels
-from halotrace.user_tables.table import open_table, require_name
+from halotrace.user_tables.table import open_table
 
 EPOCH = 2000.0
 COLUMNS = {
-    **{"ra": "RA", "dec": "DECLINATION", "radial_velocity": "VRAD"},
-    **{"radial_velocity_error": "E_VRAD"},
+    "ra": "RA",
+    "dec": "DECLINATION",
+    "radial_velocity": "VRAD",
+    "radial_velocity_error": "E_VRAD",
     **{name: name.upper() for name in ("Teff", "e_Teff", "logg", "e_logg", "FeH", "e_FeH")},
 }
 _LEAST_ABSOLUTE_MG = 4.0
@@ -33,19 +36,26 @@ def read_gaia_eso(path: PathLike, solar: Mapping[str, float]) -> pd.DataFrame:
     with reading(path):
         table = open_table(Source(str(path)))
         columns = COLUMNS | {"dec": require_name(table.names, "DECLINATION", "dec")}
-        require_name(table.names, "MG1")
-        found = {element: table.find(f"{element}1", f"{element}2") for element in solar}
-        for element, name in found.items():
+        # Magnesium shows the table's scale, whether or not the solar one has it.
+        columns["log_eps_Mg"] = require_name(table.names, "MG1")
+        elements = []
+        for element in solar:
+            name = table.find(f"{element}1", f"{element}2")
             if name and element != "Fe":
-                columns |= {f"{element}Fe": name, f"e_{element}Fe": f"E_{name}"}
-        stars = mask_sentinels(table.read(columns), columns)
-        if stars["MgFe"].median() < _LEAST_ABSOLUTE_MG:
+                elements.append(element)
+                columns |= {f"log_eps_{element}": name, f"e_{element}Fe": f"E_{name}"}
+        stars = table.read(columns)
+        magnesium = stars["log_eps_Mg"].median()
+        if magnesium < _LEAST_ABSOLUTE_MG:
             raise DataError(
-                f"MG1 has a median of {stars['MgFe'].median():.2f}, so it is not on the survey's "
+                f"MG1 has a median of {magnesium:.2f}, so it is not on the survey's "
                 "absolute scale. Use the archive's table, or map this one under 'samples'."
             )
-    ratios = {f"{element}Fe": value for element, value in solar.items() if f"{element}Fe" in stars}
-    return stars.assign(**{n: stars[n] - sun - stars["FeH"] for n, sun in ratios.items()})
+    for element in elements:
+        ratio = stars.pop(f"log_eps_{element}") - solar[element] - stars["FeH"]
+        place = list(stars.columns).index(f"e_{element}Fe")
+        stars.insert(place, f"{element}Fe", clean_column(ratio, f"{element}Fe", any_scale=True))
+    return stars.drop(columns="log_eps_Mg", errors="ignore")
 
 
 def select_gaia_eso(

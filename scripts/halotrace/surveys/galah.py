@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from halotrace.cleaning.names import require_name
 from halotrace.errors import ConfigError, DataError
 from halotrace.labels import describe_label
-from halotrace.user_tables.table import UserTable, require_name, with_ids
+from halotrace.user_tables.columns import UserTable
+from halotrace.user_tables.table import with_ids
 
 _QUALITY = {
     **{name: name for name in ("flag_sp", "flag_red", "flag_fe_h", "chi2_sp", "ruwe", "parallax")},
@@ -23,7 +25,10 @@ def is_galah(table: UserTable) -> bool:
 
 
 def read_galah(
-    table: UserTable, names: Sequence[str], others: Mapping[str, str] | None = None
+    table: UserTable,
+    names: Sequence[str],
+    others: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Each label and ``e_<label>``, with the flags and columns that the training cuts use.
 
@@ -43,9 +48,8 @@ def read_galah(
         if theirs.endswith("_fe"):
             columns[f"flag_{theirs}"] = f"flag_{theirs}"
             errors.append(f"e_{name}")
-    stars = with_ids(
-        table.read({**columns, **(others or {})}, require_name(table.names, "gaiadr3_source_id"))
-    )
+    ids = require_name(table.names, "gaiadr3_source_id")
+    stars = with_ids(table.read({**columns, **(others or {})}, ids, units=units))
     if stars["source_id"].dtype != np.int64:
         raise DataError("gaiadr3_source_id holds text that is not a Gaia id. Export it again.")
     stars = stars[stars["source_id"] > 0].astype(dict.fromkeys(columns, np.float32))

@@ -6,7 +6,7 @@ from halotrace.selection.cut_flow import CutFlow
 from halotrace.surveys.gaia import astrometry_columns
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
-from halotrace.user_tables.table import ID_NAMES, open_table, require_name, with_ids
+from halotrace.user_tables.table import id_column, open_table, with_ids
 
 LABELS = {"Teff": "teff", "logg": "logg", "MH": "mh", "AlphaFe": "alphafe"}
 LIMITS = [f"{name}_gspspec_{end}" for name in ("mh", "alphafe") for end in ("lower", "upper")]
@@ -19,9 +19,11 @@ def read_gspspec(path: PathLike) -> pd.DataFrame:
         columns = astrometry_columns(table) | {n: n for n in LIMITS if table.find(n)}
         columns |= {ours: f"{theirs}_gspspec" for ours, theirs in LABELS.items()}
         marks = {name: name for name in EXCLUDED if table.find(name)}
-        stars = with_ids(table.read(columns, require_name(table.names, *ID_NAMES), marks))
+        stars = with_ids(table.read(columns, id_column(table), marks))
     for ours, theirs in LABELS.items():
-        if {(low := f"{theirs}_gspspec_lower"), (high := f"{theirs}_gspspec_upper")} <= {*stars}:
+        low = f"{theirs}_gspspec_lower"
+        high = f"{theirs}_gspspec_upper"
+        if low in stars and high in stars:
             stars[f"e_{ours}"] = (stars.pop(high) - stars.pop(low)) / 2
     return stars
 

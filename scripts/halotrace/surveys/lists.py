@@ -7,7 +7,6 @@ import pandas as pd
 from halotrace.errors import DataError
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
-from halotrace.user_tables.cells import mask_sentinels
 from halotrace.user_tables.table import id_column, open_table, with_ids
 
 
@@ -23,6 +22,7 @@ def read_abundances(path: PathLike, names: Sequence[str]) -> pd.DataFrame:
     """Those of ``names`` that the table has, however it spells them."""
     with reading(path):
         table = open_table(Source(str(path)))
-        if not (found := {name: name for name in names if table.find(name)}):
+        found = {name: name for name in names if table.find(name)}
+        if not found:
             raise DataError(f"it has none of the columns {', '.join(names)}. Rename them.")
-        return mask_sentinels(table.read(found), found)
+        return table.read(found)

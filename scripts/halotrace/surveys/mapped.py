@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from halotrace.surveys.gaia import UNITS
+from halotrace.cleaning.names import require_name
+from halotrace.errors import DataError, suggest
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
-from halotrace.user_tables.cells import mask_sentinels
-from halotrace.user_tables.table import ID_NAMES, open_table, require_name, with_ids
-from halotrace.user_tables.units import in_our_units
+from halotrace.user_tables.table import id_column, open_table, with_ids
 
 
 def read_mapped(
@@ -25,7 +24,12 @@ def read_mapped(
     constants = {ours: value for ours, value in columns.items() if ours not in named}
     with reading(path):
         table = open_table(Source(str(path)))
-        ids = require_name(table.names, *([id] if id else ID_NAMES))
-        stars = mask_sentinels(with_ids(table.read(named, ids, text_columns)), named)
-        stars = in_our_units(stars, table.renamed(named, units or {}), UNITS, units or {})
+        ids = require_name(table.names, id) if id else id_column(table, None, "the sample's id")
+        unused = [name for name in units or () if name not in named]
+        if unused:
+            raise DataError(
+                f"'units' has '{unused[0]}', which is not read from the table. "
+                f"{suggest(unused[0], [*named])}"
+            )
+        stars = with_ids(table.read(named, ids, text_columns, units))
     return stars.assign(**constants)

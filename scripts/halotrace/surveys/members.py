@@ -5,10 +5,11 @@ from pathlib import PurePath
 
 import pandas as pd
 
+from halotrace.cleaning.names import require_name
 from halotrace.errors import DataError
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
-from halotrace.user_tables.table import id_column, open_table, require_name, with_ids
+from halotrace.user_tables.table import id_column, open_table, with_ids
 
 
 def read_clusters(path: PathLike, *, min_membership: float) -> pd.DataFrame:

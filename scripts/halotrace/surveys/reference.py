@@ -1,30 +1,30 @@
 """Reference labels for training: GALAH DR4, any label table, or the labels in an npz file."""
 
-import re
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 import pandas as pd
 
+from halotrace.cleaning.label_columns import find_error, find_labels
+from halotrace.cleaning.names import require_name
+from halotrace.cleaning.units import split_unit
 from halotrace.errors import DataError
-from halotrace.labels import PAPER_LABELS, describe_label, label_names
+from halotrace.labels import PAPER_LABELS, label_names, names_a_label, names_an_observation
 from halotrace.surveys.galah import is_galah, read_galah
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
-from halotrace.user_tables.cells import is_text, mask_sentinels, tidy
-from halotrace.user_tables.table import (
-    ID_NAMES,
-    UserTable,
-    as_arrow,
-    find_name,
-    open_table,
-    require_name,
-    with_ids,
-)
-from halotrace.user_tables.units import in_our_units
+from halotrace.user_tables.arrays import open_npz, table_of_stars
+from halotrace.user_tables.columns import UserTable, row_limit
+from halotrace.user_tables.table import find_ids, ids_of_spectra, open_table, with_ids
 
-_ERRORS = ("e_{}", "{}_err", "{}_error")
+log = logging.getLogger("halotrace")
+
+_ID_SETTING = (
+    "tables.reference.id to the column meant, or to 'row' to pair rows and spectra in order"
+)
 
 
 @dataclass(frozen=True)
@@ -60,25 +60,29 @@ def read_reference(
     """
     with reading(path):
         source = Source(str(path))
-        whole = _open_npz(path) if source.suffix == ".npz" else open_table(source)
-        table = whole.renamed(columns or {}, units or {})
+        is_npz = source.suffix == ".npz"
+        table = (_open_npz(source, id) if is_npz else open_table(source)).renamed(columns or {})
         place = {"ra": "ra", "dec": "dec"} if match_arcsec else {}
         if format == "galah" or (format == "auto" and is_galah(table)):
             names = list(names or PAPER_LABELS)
-            stars = read_galah(table, names, place | _for_cuts(cut_columns, names))
+            stars = read_galah(table, names, place | _for_cuts(cut_columns, names), units)
             return Reference(stars, names, is_galah=True, numbered=False)
-        ids = _id_column(table, id)
-        mapped = label_names(columns or ())
-        names = list(names or mapped or _label_columns(table, ids))
-        wanted = {name: name for name in names}
-        for name in names:
-            spellings = (name, (columns or {}).get(name, name))
-            if error := table.find(*(form.format(n) for n in spellings for form in _ERRORS)):
-                wanted[f"e_{name}"] = error
-        others = _for_cuts(cut_columns, names)
-        stars = mask_sentinels(table.read(wanted | place | others, ids), wanted | others)
-        stars = in_our_units(
-            stars, table.renamed(wanted, {}), dict.fromkeys(place, "deg"), units or {}
+
+        ids = None
+        if is_npz:
+            ids = table.find("source_id")
+        elif id and id != "row":
+            ids = require_name(table.names, id)
+        elif id is None and not place:
+            ids = find_ids(table, _ID_SETTING)
+        names = list(names or label_names(columns or ()) or _default_labels(table, ids, is_npz))
+        wanted = _with_errors(table, names) | place | _for_cuts(cut_columns, names)
+        stated = {require_name(table.names, name): unit for name, unit in (units or {}).items()}
+        found = {ours: table.find(theirs) for ours, theirs in wanted.items()}
+        stars = table.read(
+            wanted,
+            ids,
+            units={ours: stated[name] for ours, name in found.items() if name in stated},
         )
         if ids is None:
             stars.insert(0, "source_id", np.arange(len(stars)))
@@ -90,47 +94,57 @@ def _for_cuts(cut_columns: Sequence[str], labels: Sequence[str]) -> dict[str, st
     return {f"reference_{name}": name for name in cut_columns if name not in labels}
 
 
-def _id_column(table: UserTable, id: str | None) -> str | None:
-    """None if the rows' numbers are to serve."""
-    if id is None:
-        return table.find(*ID_NAMES)
-    return None if id == "row" else require_name(table.names, id)
+def _with_errors(table: UserTable, names: Sequence[str]) -> dict[str, str]:
+    """Our name and the table's for each label, and for each error that it has."""
+    wanted = {name: name for name in names}
+    for name in names:
+        if not label_names([name]):
+            raise DataError(
+                f"'{name}' is named as an id, a position, S/N, a flag or an error, so it cannot be "
+                "a label. Take it out of cannon.labels, or rename it in tables.reference.columns."
+            )
+        if error := find_error(table.names, name, table.headings.get(name, name)):
+            wanted[f"e_{name}"] = error
+    return wanted
 
 
-def _label_columns(table: UserTable, ids: str | None) -> list[str]:
-    """Every column of numbers that is not an id, an error, a flag or a position."""
-    candidates = label_names(name for name in table.names if name != ids)
-    cells = table.fetch(candidates) if candidates else {}
-    names = [name for name in candidates if describe_label(name).quantity or _numeric(cells[name])]
+def _default_labels(table: UserTable, ids: str | None, all_declared: bool) -> list[str]:
+    """The columns that have a label's name, provided that no other could be meant as one."""
+    found = find_labels([name for name in table.names if name != ids], table.peek)
+    names = [split_unit(name)[0] for name in found]
+    if not all_declared:
+        names = [name for name in names if not names_an_observation(name)]
+        known = list(filter(names_a_label, names))
+        if known and known != names:
+            doubtful = ", ".join(repr(name) for name in names if name not in known)
+            raise DataError(
+                f"it is not clear whether {doubtful[:300]} should be fitted as labels. List the "
+                f"labels in cannon.labels, such as [{', '.join(known[:5])}]."
+            )
     if not names:
         raise DataError(f"none of the columns {table.names} holds labels. Set cannon.labels.")
+    log.info("Columns not taken as labels: %s", [n for n in table.names if n not in names])
     return names
 
 
-def _numeric(cells: object) -> bool:
-    column = as_arrow(cells)
-    values = (tidy(column) if is_text(column) else column).drop_null()[:100].to_pylist()
-    return sum(bool(re.fullmatch(r"[-+.,\deE]+", str(value))) for value in values) > len(values) / 2
-
-
-def _open_npz(path: PathLike) -> UserTable:
-    with np.load(path, allow_pickle=False) as file:
-        try:
-            labels, names = (file[require_name(file, key)] for key in ("labels", "label_names"))
-            ids = {"source_id": file[key]} if (key := find_name(file, *ID_NAMES)) else {}
-        except ValueError as error:
-            if "allow_pickle" not in str(error):
-                raise
-            raise DataError(
-                "an array holds Python objects, which are never unpickled. Save label_names "
-                "and text ids as np.array(values, dtype=str)."
-            ) from None
-    labels = labels.reshape(len(labels), -1)
-    if labels.shape[1] != names.size or any(len(column) != len(labels) for column in ids.values()):
+def _open_npz(source: Source, id: str | None) -> UserTable:
+    """The labels by their names, and the ids that the spectra of the same file would have."""
+    with open_npz(source) as arrays:
+        labels = arrays[require_name(arrays, "labels")][:]
+        labels = labels.reshape(len(labels), -1)
+        names = arrays.pop(require_name(arrays, "label_names"))[...].astype(str).ravel().tolist()
+        others = table_of_stars(arrays, len(labels))
+        if id is None:
+            key = ids_of_spectra(others)
+        else:
+            key = None if id == "row" else require_name(others.names, id)
+        ids = {"source_id": others.fetch([key])[key]} if key else {}
+    columns = ids | dict(zip(names, labels.T, strict=False))
+    if labels.shape[1] != len(names) or (key and prod(arrays[key].shape) != len(labels)):
         raise DataError(
-            f"labels has shape {labels.shape}, which does not fit the {names.size} label_names "
+            f"labels has shape {labels.shape}, which does not fit the {len(names)} label_names "
             "or the ids. Save labels as stars x labels."
         )
-    names = names.astype(str).ravel().tolist()
-    columns = ids | dict(zip(names, labels.T, strict=True))
-    return UserTable([*ids, *names], lambda wanted: {name: columns[name] for name in wanted})
+    return UserTable(
+        [*ids, *names], lambda wanted: {name: columns[name][: row_limit.get()] for name in wanted}
+    )

@@ -1,5 +1,6 @@
 """Opening inputs, and writing outputs whole or not at all."""
 
+import csv
 import io
 import warnings
 import zipfile
@@ -15,10 +16,11 @@ from isal import igzip, isal_zlib
 from halotrace.errors import DataError, HalotraceError
 from halotrace.tables.formats import PathLike, suffix_of
 
+# What the libraries raise on a damaged file.
 _DAMAGE: tuple[Any, ...] = (
-    *(OSError, EOFError, ValueError, TypeError, UserWarning),
-    *(zipfile.BadZipFile, zlib.error, isal_zlib.error),
-)
+    OSError, EOFError, ValueError, TypeError, LookupError, OverflowError, RuntimeError, UserWarning,
+    csv.Error, zipfile.BadZipFile, zlib.error, isal_zlib.error,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,16 @@ def open_fits(source: Source) -> Iterator[Any]:
 
     with warnings.catch_warnings(action="ignore"):
         warnings.filterwarnings("error", "File may have been truncated")
-        file = source.name if source.content is None else source.open()
-        with fits.open(file, character_as_bytes=True) as hdus:
-            yield hdus
+        file: str | IO[bytes] = source.name
+        if source.is_gzipped or source.content is not None:
+            # Unpacked here, since astropy ends a truncated stream without a word.
+            with source.open() as stream:
+                file = io.BytesIO(stream.read())
+        try:
+            with fits.open(file, character_as_bytes=True) as hdus:
+                yield hdus
+        except fits.VerifyError as error:
+            raise OSError(str(error)) from error
 
 
 @contextmanager

@@ -15,6 +15,8 @@ FITS = (".fits", ".fit", ".fts")
 VOTABLE = (".xml", ".vot", ".votable")
 PARQUET = (".parquet", ".pq")
 TEXT = (".csv", ".ecsv", ".tsv", ".txt", ".dat")
+FIXED_WIDTH = (".mrt", ".ipac", ".tbl", ".tab", ".asc")
+"""Other suffixes of text tables, which are not looked for in a folder of spectra."""
 HDF5 = (".hdf5", ".h5", ".hdf")
 SPECTRA = (*TEXT, *FITS, *VOTABLE, *PARQUET, *HDF5, ".npz", ".zip")
 

@@ -30,9 +30,13 @@ def stamp(schema: pa.Schema, metadata: Metadata) -> pa.Schema:
 def read_metadata(path: PathLike) -> dict[str, Any]:
     """What ``stamp`` stored; empty for a Parquet file from elsewhere."""
     with reading(path):
-        metadata: dict[str, Any] = json.loads((pq.read_schema(path).metadata or {}).get(_KEY, "{}"))
-        if metadata.get("format", 0) > FORMAT_VERSION:
-            raise DataError(f"format {metadata['format']} is from a newer halotrace. Upgrade.")
+        return metadata_of(pq.read_schema(path))
+
+
+def metadata_of(schema: pa.Schema) -> dict[str, Any]:
+    metadata: dict[str, Any] = json.loads((schema.metadata or {}).get(_KEY, "{}"))
+    if metadata.get("format", 0) > FORMAT_VERSION:
+        raise DataError(f"format {metadata['format']} is from a newer halotrace. Upgrade.")
     return metadata
 
 

@@ -1,11 +1,8 @@
-"""A user's table in any common format, with columns found however their names are spelt."""
+"""Opening a user's table in any common format, and finding its ids."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
-from itertools import islice
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,206 +11,167 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from halotrace.arrays import Floats
-from halotrace.errors import DataError, suggest
-from halotrace.labels import plain_name
-from halotrace.tables.files import Source, open_fits
-from halotrace.tables.formats import FITS, PARQUET, TEXT, VOTABLE
-from halotrace.user_tables.cells import tidy, to_ids, to_numbers
-from halotrace.user_tables.text import Layout, find_layout, iter_text
+from halotrace.cleaning.cells import as_arrow, to_text
+from halotrace.cleaning.ids import find_id_column, is_named_as_id, possible_id_columns
+from halotrace.errors import DataError
+from halotrace.labels import names_a_label
+from halotrace.tables.files import Source
+from halotrace.tables.formats import FITS, FIXED_WIDTH, PARQUET, TEXT, VOTABLE
+from halotrace.tables.parquet import metadata_of
+from halotrace.user_tables.columns import UserTable, row_limit
+from halotrace.user_tables.layout import Layout, find_layout, fixed_width_format
+from halotrace.user_tables.text import iter_text
 
-ID_NAMES = (
-    *("source_id", "gaia_dr3_id", "gaiadr3_source_id", "gaiaedr3_source_id", "dr3_source_id"),
-    *("gaia_id", "source", "star_id", "id", "gaia_dr3"),
-)
-_TRIAL_ROWS = 200
-_rows: ContextVar[int | None] = ContextVar("rows", default=None)
-
-
-@contextmanager
-def first_rows_only() -> Iterator[None]:
-    """Within this, tables end after a few rows, so that a reader can be tried quickly."""
-    token = _rows.set(_TRIAL_ROWS)
-    try:
-        yield
-    finally:
-        _rows.reset(token)
-
-
-def find_name(names: Iterable[str], *options: str) -> str | None:
-    """The name that matches the earliest option, exactly or else without case and punctuation."""
-    names = list(names)
-    for option in options:
-        matches = [name for name in names if name == option] or [
-            name for name in names if plain_name(name) == plain_name(option)
-        ]
-        if len(matches) > 1:
-            raise DataError(f"the columns {matches} could each be '{option}'. Rename all but one.")
-        if matches:
-            return matches[0]
-    return None
-
-
-def require_name(names: Iterable[str], *options: str) -> str:
-    names = list(names)
-    if name := find_name(names, *options):
-        return name
-    hint = suggest(options[0], names[:400])[:300]
-    raise DataError(f"there is no column '{options[0]}'. Add it, or rename the one meant. {hint}")
-
-
-@dataclass
-class UserTable:
-    """``fetch`` reads columns by their names in the file. Use within ``files.reading``."""
-
-    names: list[str]
-    fetch: Callable[[Sequence[str]], Mapping[str, Any]]
-    header: Mapping[str, Any] = field(default_factory=dict)
-    units: Mapping[str, str] = field(default_factory=dict)
-    decimal_comma: bool = False
-
-    def find(self, *options: str) -> str | None:
-        return find_name(self.names, *options)
-
-    def read(
-        self,
-        numbers: Mapping[str, str],
-        ids: str | None = None,
-        texts: Mapping[str, str] | None = None,
-    ) -> pd.DataFrame:
-        """The columns ``numbers`` (our name to the file's) as float64, and ``ids`` as source_id.
-
-        Ids and ``texts`` are nullable. In text, rows with all these columns empty are left out.
-        """
-        asked = [*numbers.values(), *(texts or {}).values()]
-        if len(missing := [name for name in dict.fromkeys(asked) if not self.find(name)]) > 1:
-            raise DataError(
-                f"there is no column {', '.join(map(repr, missing))}. "
-                "Add them, or rename those meant."
-            )
-        found = {ours: require_name(self.names, theirs) for ours, theirs in numbers.items()}
-        words = {ours: require_name(self.names, theirs) for ours, theirs in (texts or {}).items()}
-        wanted = [*found.values(), *words.values(), *([ids] if ids else [])]
-        cells = self.fetch(list(dict.fromkeys(wanted)))
-        columns: dict[str, Any] = {"source_id": to_ids(as_arrow(cells[ids]), ids)} if ids else {}
-        for ours, name in found.items():
-            columns[ours] = self.numbers(cells[name], name)
-        for ours, name in words.items():
-            columns[ours] = pd.Series(
-                tidy(as_arrow(cells[name]).cast(pa.string())).to_pandas(), dtype="str"
-            )
-        return pd.DataFrame(columns)
-
-    def renamed(self, columns: Mapping[str, str], units: Mapping[str, str]) -> "UserTable":
-        """The table with our names for its ``columns``, and with these ``units`` for them."""
-        found = {ours: require_name(self.names, theirs) for ours, theirs in columns.items()}
-        taken = {*map(plain_name, [*found, *found.values()])}
-        others = [name for name in self.names if plain_name(name) not in taken]
-        theirs = found | {name: name for name in others}
-
-        def fetch(names: Sequence[str]) -> Mapping[str, Any]:
-            cells = self.fetch(list(dict.fromkeys(theirs[name] for name in names)))
-            return {name: cells[theirs[name]] for name in names}
-
-        known = {ours: self.units.get(name, "") for ours, name in theirs.items()}
-        given = {require_name(theirs, name): unit for name, unit in units.items()}
-        return replace(self, names=[*found, *others], fetch=fetch, units=known | given)
-
-    def numbers(self, cells: Any, name: str) -> Floats:
-        return to_numbers(as_arrow(cells), name, decimal_comma=self.decimal_comma)
-
-
-def as_arrow(cells: Any) -> pa.Array:
-    """A column from NumPy, astropy or Arrow, with masked cells as nulls."""
-    if isinstance(cells, pa.ChunkedArray):
-        cells = cells.combine_chunks()
-    if isinstance(cells, pa.Array):
-        return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
-    values = np.asarray(cells)
-    values = values.astype(str if values.dtype.kind in "SO" else values.dtype.newbyteorder("="))
-    return pa.array(values, mask=np.ma.getmaskarray(cells))
+log = logging.getLogger("halotrace")
 
 
 def open_table(source: Source) -> UserTable:
-    """Open FITS, VOTable, Parquet or delimited text (ECSV too), gzipped or not."""
-    if source.suffix in FITS + VOTABLE:
-        return _open_with_astropy(source)
+    """Open FITS, VOTable, Parquet, ECSV, a journal's or IPAC's table, or delimited text."""
     if source.suffix in PARQUET:
-        return _open_parquet(pq.ParquetFile(source.open()))
-    if source.suffix in TEXT:
-        return open_text(source, find_layout(source))
-    raise DataError(
-        f"'{source.suffix}' is not a format that halotrace reads. "
-        "Save the table as .fits, .csv, .ecsv, .vot or .parquet."
-    )
+        return open_parquet(pq.ParquetFile(source.open()))
+    if source.suffix not in (*FITS, *VOTABLE, *TEXT, *FIXED_WIDTH):
+        raise DataError(
+            f"'{source.suffix}' is not a format that halotrace reads. "
+            "Save the table as .fits, .csv, .ecsv, .vot or .parquet."
+        )
+    if source.suffix not in FITS + VOTABLE and not fixed_width_format(source):
+        layout = find_layout(source)
+        log.info("%s: %s", source.name, layout.describe())
+        return open_text(source, layout)
+    # astropy takes a quarter of a second to import, which jobs on other formats are spared.
+    from halotrace.user_tables.astropy_formats import open_with_astropy
+
+    return open_with_astropy(source)
 
 
-def id_column(table: UserTable, kind: str | None = None) -> str:
-    """The column of ids, preferring one named for their ``kind``: a Gaia release, or ``apogee``."""
-    named = [f"{kind}_source_id", f"gaia{kind}_source_id", f"gaia_{kind}_id", f"{kind}_id"]
-    return table.find(*named * bool(kind)) or require_name(table.names, *ID_NAMES, "APOGEE_ID")
+def open_parquet(file: pq.ParquetFile) -> UserTable:
+    """Units may be in astropy's header, in halotrace's, or in each field's metadata."""
 
-
-def _open_parquet(file: pq.ParquetFile) -> UserTable:
     def fetch(names: Sequence[str]) -> Mapping[str, Any]:
-        groups = range(file.num_row_groups)[: _rows.get() and 1]
-        return _columns(file.read_row_groups(groups, names)[: _rows.get()])
+        limit = row_limit.get()
+        if limit is None or not file.metadata.num_rows:
+            return _columns(file.read(names))
+        return _columns(next(file.iter_batches(limit, columns=names)))
 
-    return UserTable(file.schema_arrow.names, fetch)
+    schema = file.schema_arrow
+    units = dict(metadata_of(schema).get("units", {}))
+    for column in schema:
+        about = column.metadata or {}
+        if unit := about.get(b"unit", about.get(b"units")):
+            units[column.name] = unit.decode()
+    table = UserTable(schema.names, fetch, units=units)
+    header = (schema.metadata or {}).get(b"table_meta_yaml")
+    return _with_astropy_header(table, header.decode().splitlines()) if header else table
 
 
 def open_text(source: Source, layout: Layout) -> UserTable:
     def fetch(names: Sequence[str]) -> Mapping[str, Any]:
+        batches = []
+        for batch in iter_text(source, layout, names):
+            batches.append(batch)
+            if row_limit.get():
+                break
         schema = pa.schema([(name, pa.string()) for name in names])
-        table = pa.Table.from_batches(
-            islice(iter_text(source, layout, names), _rows.get() and 1), schema
-        )
-        filled = np.any([pc.utf8_length(pc.utf8_trim_whitespace(c)) for c in table], axis=0)
-        return _columns(table.filter(filled))
+        return _columns(pa.Table.from_batches(batches, schema)[: row_limit.get()])
 
-    table = UserTable(layout.names, fetch, decimal_comma=layout.delimiter == ";")
-    if layout.comments and layout.comments[0].strip().startswith("%ECSV"):
-        from astropy.table.meta import YamlParseError, get_header_from_yaml
-
-        try:
-            header = get_header_from_yaml(layout.comments[1:])
-        except YamlParseError:
-            raise DataError("the ECSV header is not valid YAML. Export the file again.") from None
-        table.header = dict(header.get("meta") or {})
-        table.units = {item["name"]: item.get("unit", "") for item in header.get("datatype", [])}
-    return table
+    units = dict(zip(layout.names, layout.units, strict=False))
+    table = UserTable(layout.names, fetch, units=units, decimal_mark=layout.decimal_mark)
+    return _with_astropy_header(table, layout.comments[1:]) if layout.is_ecsv else table
 
 
-def _columns(table: pa.Table) -> Mapping[str, Any]:
+def _columns(table: pa.Table | pa.RecordBatch) -> Mapping[str, Any]:
     return dict(zip(table.column_names, table.columns, strict=True))
 
 
-def _open_with_astropy(source: Source) -> UserTable:
-    # astropy takes half a second to import, which jobs on other formats are spared.
-    from astropy.io import votable
-    from astropy.table import Table
+def _with_astropy_header(table: UserTable, lines: Sequence[str]) -> UserTable:
+    """Apply the YAML that astropy writes into ECSV and Parquet, and its columns of masks."""
+    from astropy.table.meta import YamlParseError, get_header_from_yaml
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        if source.suffix in VOTABLE:
-            with source.open() as stream:
-                document = votable.parse(stream)
-            if not (elements := list(document.iter_tables())):
-                raise DataError("the VOTable holds no table. Export it again.")
-            table = elements[0].to_table(use_names_over_ids=True)
-            header = {param.name: param.value for param in elements[0].params}
-        else:
-            with open_fits(source) as hdus:
-                table = Table.read(hdus, unit_parse_strict="silent", mask_invalid=False)
-                header = {**hdus[0].header, **table.meta}
-    rows = _rows.get()
-    units = {name: str(table[name].unit or "") for name in table.colnames}
-    return UserTable(
-        table.colnames, lambda names: {n: table[n][:rows] for n in names}, header, units
+    try:
+        header = get_header_from_yaml(lines)
+    except YamlParseError:
+        raise DataError("its header is not valid YAML. Export the file again.") from None
+    masked = {name for name in table.names if f"{name}.mask" in table.names}
+
+    def fetch(names: Sequence[str]) -> Mapping[str, Any]:
+        hidden = [name for name in names if name in masked]
+        cells = dict(table.fetch([*names, *(f"{name}.mask" for name in hidden)]))
+        for name in hidden:
+            mask = as_arrow(cells[f"{name}.mask"])
+            # The masks of arrays are for the reader of spectra.
+            if not pa.types.is_nested(mask.type):
+                cells[name] = pc.if_else(mask.cast(pa.bool_()), None, as_arrow(cells[name]))
+        return {name: cells[name] for name in names}
+
+    described = {column["name"]: column for column in header["datatype"]}
+    return replace(
+        table,
+        names=[name for name in table.names if name.removesuffix(".mask") not in masked - {name}],
+        fetch=fetch,
+        header=dict(header.get("meta") or {}),
+        units={name: column.get("unit", "") for name, column in described.items()},
+        notes={name: str(column.get("description", "")) for name, column in described.items()},
     )
+
+
+def find_ids(table: UserTable, setting: str = "") -> str | None:
+    """The column of ids; None if no column could be one.
+
+    A table whose ids may be under an unusual name is refused, and ``setting`` offered to name it.
+    """
+    name = find_id_column(table.names, table.peek)
+    if name is not None:
+        return name
+    others = [name for name in table.names if name and not names_a_label(name)]
+    possible = possible_id_columns(others, table.peek)
+    if possible:
+        remedy = f"Set {setting}" if setting else "Rename the one meant to source_id"
+        raise DataError(
+            f"no column has a usual name for ids, but {', '.join(map(repr, possible[:5]))} could "
+            f"hold them. {remedy}."
+        )
+    return None
+
+
+def ids_of_spectra(table: UserTable) -> str | None:
+    """The column of ids in a file of spectra, where no setting can name one.
+
+    A lone column of distinct names or long numbers is taken for the ids, whatever it is called.
+    """
+    name = find_id_column(table.names, table.peek)
+    if name is not None:
+        return name
+    others = [name for name in table.names if name and not names_a_label(name)]
+    possible = possible_id_columns(others, table.peek)
+    named = list(filter(is_named_as_id, possible))
+    if not named and possible:
+        cells = table.peek(possible)
+        named = [name for name in possible if to_text(as_arrow(cells[name])).str.len().min() > 3]
+    if len(named) > 1:
+        raise DataError(f"any of {named[:5]} could be the ids. Rename one to source_id.")
+    return named[0] if named else None
+
+
+def id_column(table: UserTable, kind: str | None = None, setting: str = "") -> str:
+    """``find_ids`` for a table that needs ids, preferring a column named for their ``kind``:
+    a Gaia release, or ``apogee``."""
+    name = None
+    if kind:
+        name = table.find(
+            f"{kind}_source_id", f"gaia{kind}_source_id", f"gaia_{kind}_id", f"{kind}_id",
+            f"source_id_{kind}", f"gaia_{kind}",
+        )  # fmt: skip
+    name = name or find_ids(table, setting)
+    if name is None:
+        remedy = f"Add it, or set {setting}" if setting else "Add it"
+        raise DataError(f"there is no column 'source_id', nor another that names stars. {remedy}.")
+    return name
 
 
 def with_ids(table: pd.DataFrame) -> pd.DataFrame:
     """The rows that have an id, which can then be plain int64 (or text)."""
-    known = table[table["source_id"].notna()].reset_index(drop=True)
-    return known.astype({"source_id": "int64"}) if known["source_id"].dtype == "Int64" else known
+    nameless = table["source_id"].isna()
+    if nameless.any():
+        log.warning("%d of %d rows have no id, and are left out", nameless.sum(), len(table))
+    known = table[~nameless].reset_index(drop=True)
+    return known.astype({"source_id": np.int64}) if known["source_id"].dtype == "Int64" else known

@@ -1,137 +1,106 @@
-"""Delimited text as people and archives save it."""
+"""The rows of delimited text. Only comments and empty rows are passed over."""
 
-import csv
 import io
+import logging
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, takewhile
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from halotrace.errors import DataError
 from halotrace.tables.files import Source
+from halotrace.user_tables.columns import row_limit
+from halotrace.user_tables.layout import COMMENT, FILLER, Layout
 
-DELIMITERS = ",;\t| "
-MAX_LINES_ABOVE_HEADER = 10_000
+log = logging.getLogger("halotrace")
+
 BLOCK_BYTES = 2**23
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a text table starts. ``comments`` are the ``#`` lines above it, as in ECSV."""
-
-    delimiter: str
-    names: list[str]
-    skipped_lines: int
-    comments: list[str]
-    first_row: list[str]
-
-
-def find_layout(source: Source) -> Layout:
-    """Find the delimiter and the row of column names, past any comments, titles and blanks."""
-    comments: list[str] = []
-    lines: list[tuple[int, str]] = []
-    with io.TextIOWrapper(source.open(), encoding="utf-8-sig") as text:
-        for number, line in enumerate(islice(text, MAX_LINES_ABOVE_HEADER)):
-            if line.startswith("#"):
-                comments += [] if lines else [line[1:].rstrip()]
-            elif line.strip(DELIMITERS + '"\n'):
-                lines.append((number, line.rstrip("\n")))
-            if len(lines) == 12:
-                break
-    if not lines:
-        raise DataError("the file holds no table. Download or export it again.")
-    # A wrong delimiter can pass a data row off as the header, so the earliest header wins.
-    for delimiters in (DELIMITERS.strip(" "), " "):
-        layouts = filter(None, (_try_delimiter(sign, lines, comments) for sign in delimiters))
-        if layout := min(layouts, key=lambda found: found.skipped_lines, default=None):
-            return layout
-    rows = [_split(line, ",") for _, line in lines]
-    if not any(any(row[1:]) for row in rows):
-        return _one_column(lines, rows, comments)
-    raise DataError(
-        "found no row of column names with as many fields as the rows below it. "
-        "If the file is not truncated, add such a row."
-    )
-
-
-def _one_column(
-    lines: Sequence[tuple[int, str]], rows: list[list[str]], comments: list[str]
-) -> Layout:
-    """A list starts at its first line that looks like an id, or else below its first line."""
-    like_ids = [bool(re.match(r"\d|Gaia E?DR\d \d", row[0])) for row in rows]
-    words = len(list(takewhile(lambda like: not like, like_ids)))
-    # Among names that are words, one that starts with a digit is no sign of a title above it.
-    first = words if words <= 1 or (words < len(rows) and rows[words][0][:10].isdecimal()) else 1
-    if first == len(rows):
-        return Layout(",", rows[0], lines[0][0] + 1, comments, [])
-    names = [rows[first - 1][0] if first else "source_id", *rows[first][1:]]
-    return Layout(",", names, lines[first][0], comments, rows[first])
-
-
-def _try_delimiter(
-    delimiter: str, lines: Sequence[tuple[int, str]], comments: list[str]
-) -> Layout | None:
-    rows = [_split(line, delimiter) for _, line in lines]
-    for index, ((number, _), row) in enumerate(zip(lines, rows, strict=True)):
-        below = rows[index + 1] if index + 1 < len(rows) else []
-        if len(row) < 2 or (len(below) != len(row) and (below or index)):
-            continue
-        if _is_header(row):
-            return Layout(delimiter, row, number + 1, comments, below)
-        commented = _split(comments[-1], delimiter) if comments else []
-        if len(commented) == len(row) and _is_header(commented):
-            return Layout(delimiter, commented, number, comments, row)
-    return None
-
-
-def _is_header(row: Sequence[str]) -> bool:
-    named = [name for name in row if name]
-    return len(named) > len(row) / 2 and not any(map(_is_number, named))
-
-
-def _is_number(field: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", field))
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    # Array cells can be longer than the csv module allows, and only their start matters here.
-    line = re.sub(r'"([(\[])[^"]*"', r"\1", line.strip(" "))[:100_000]
-    fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    return [field.strip() for field in fields]
 
 
 def iter_text(source: Source, layout: Layout, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
     """The named columns as strings, in blocks."""
-    unique = [f"{index}" for index in range(len(layout.names))]
-    wanted = [unique[layout.names.index(name)] for name in names]
+    if not layout.first_row:
+        return
+    wanted = [layout.names.index(name) for name in names]
+    comments = 0
+    ragged = []
+
+    def skip_filler(row: pyarrow.csv.InvalidRow) -> str:
+        nonlocal comments
+        if re.match(COMMENT, row.text):
+            comments += 1
+        elif not re.match(FILLER, row.text):
+            ragged.append(row)
+            return "error"
+        return "skip"
+
+    # The names in the file may repeat. Columns that are not wanted need not be UTF-8.
+    types = {f"{n}": pa.string() if n in wanted else pa.binary() for n in range(len(layout.names))}
+    reading = pyarrow.csv.ReadOptions(
+        skip_rows=layout.skipped_lines,
+        column_names=list(types),
+        block_size=BLOCK_BYTES,
+        use_threads=False,
+    )
+    parsing = pyarrow.csv.ParseOptions(delimiter=layout.delimiter, invalid_row_handler=skip_filler)
+    converting = pyarrow.csv.ConvertOptions(column_types=types)
     with source.open() as stream:
-        body = stream if layout.delimiter != " " else io.BytesIO(_squeeze(stream.read()))
-        if not layout.first_row:
-            return
-        reader = pyarrow.csv.open_csv(
-            body,
-            pyarrow.csv.ReadOptions(
-                skip_rows=layout.skipped_lines,
-                column_names=unique,
-                block_size=BLOCK_BYTES,
-                use_threads=False,
-            ),
-            pyarrow.csv.ParseOptions(delimiter=layout.delimiter, invalid_row_handler=_skip_filler),
-            pyarrow.csv.ConvertOptions(
-                include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
-            ),
+        body = io.BytesIO(_squeeze(stream.read())) if layout.delimiter == " " else stream
+        try:
+            for batch in pyarrow.csv.open_csv(body, reading, parsing, converting):
+                _require_closed_quotes(batch, layout)
+                is_comment = np.array(pc.match_substring_regex(batch[0], COMMENT))
+                comments += is_comment.sum()
+                unwanted = is_comment | _are_empty(batch)
+                rows = batch.select(wanted).rename_columns(list(names))
+                yield rows.filter(~unwanted) if unwanted.any() else rows
+        except pa.ArrowInvalid:
+            if not ragged:
+                raise
+            raise DataError(
+                f"the row '{ragged[0].text[:60]}' has {ragged[0].actual_columns} fields, and the "
+                f"header {len(layout.names)}. If the file is not truncated, correct that row or "
+                "start it with #."
+            ) from None
+    if comments and row_limit.get() is None:
+        log.warning(
+            "%s: %d lines among the rows start with #, and are left out", source.name, comments
         )
-        for batch in reader:
-            yield batch.rename_columns(list(names))
 
 
 def _squeeze(text: bytes) -> bytes:
-    return re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", text)
+    """One space between fields, and none at either end of a line."""
+    return re.sub(rb"(?<![^\r\n]) | (?![^\r\n])", b"", re.sub(rb"[ \t]{2,}|\t", b" ", text))
 
 
-def _skip_filler(row: pyarrow.csv.InvalidRow) -> str:
-    filler = not row.text.strip(DELIMITERS) or row.text.startswith("#")
-    return "skip" if filler else "error"
+def _are_empty(batch: pa.RecordBatch) -> np.typing.NDArray[np.bool_]:
+    empty = np.ones(len(batch), dtype=bool)
+    for cells in batch.columns:
+        empty &= np.asarray(pc.match_substring_regex(cells, r"^(\s*|[-=]{4,})$"))
+        if not empty.any():
+            break
+    return empty
+
+
+def _require_closed_quotes(batch: pa.RecordBatch, layout: Layout) -> None:
+    """A quotation mark that is never closed takes the rows below it into its cell."""
+    for cells, first in zip(batch.columns, layout.first_row, strict=False):
+        # Arrays are nearly all of a file of spectra, and their reader checks them.
+        if first.startswith(("[", "(")):
+            continue
+        text = cells.buffers()[2]
+        if text is None or not np.any(np.frombuffer(text, np.uint8) == ord("\n")):
+            continue
+        for cell in cells.filter(pc.match_substring(cells, "\n")).cast(pa.binary()).to_pylist():
+            lines = cell.decode(errors="replace").strip(" ").split("\n")
+            signs = [line.count(layout.delimiter) for line in lines]
+            # A note may run over several lines too, but not with the fields of whole rows.
+            in_row = len(layout.names) - 1
+            if in_row in signs[1:] or sum(signs) == in_row * (len(lines) - 1):
+                raise DataError(
+                    f"a quotation mark before '{lines[0][:40]}' is not closed, and hides the rows "
+                    "below it. Close it or remove it."
+                )

@@ -1,6 +1,7 @@
 """Reading the first rows of each input with its own reader, for the check before a run."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -25,11 +26,12 @@ from halotrace.surveys.members import read_boxes, read_clusters, read_streams
 from halotrace.surveys.reference import Reference, read_reference
 from halotrace.tables.arrays import read_arrays
 from halotrace.tables.files import reading
-from halotrace.user_tables.table import first_rows_only
+from halotrace.user_tables.columns import first_rows_only
 from halotrace.workflow.plan import Plan
 from halotrace.workflow.sources import named_files
 
 Trial = Callable[[], object]
+WHOLE_BYTES = 5 * 10**6
 
 
 def table_trials(plan: Plan, files: Collection[str]) -> Iterator[Trial]:
@@ -78,9 +80,10 @@ def spectra_trials(plan: Plan, files: Collection[str]) -> Iterator[Trial]:
     def compare() -> None:
         if inputs.model:
             grids[inputs.model] = read_arrays(inputs.model)[0]["wavelength"]
-        for file, grid in grids.items():
+        for file in list(grids)[:-1]:
+            last = list(grids)[-1]
             with reading(file):
-                require_same_grid(grid, *list(grids.items())[-1][::-1])
+                require_same_grid(grids[file], grids[last], last)
 
     def fit_limits() -> None:
         if grids and inputs.reference and not inputs.model and Path(inputs.reference).exists():
@@ -112,5 +115,6 @@ def _reference(plan: Plan, file: str) -> Reference:
 
 
 def _briefly(read: Callable[[str], object], file: str) -> None:
-    with first_rows_only():
+    """A small table is read whole, which also shows the faults that only all its rows do."""
+    with nullcontext() if Path(file).stat().st_size < WHOLE_BYTES else first_rows_only():
         read(file)

@@ -36,7 +36,10 @@ class FileGroups:
 
         found = {}
         for number, part in known["parts"].items() if same else ():
-            if kept := [name for name in part["files"] if left.pop(name, False) is None]:
+            kept = [name for name in part["files"] if name in left]
+            for name in kept:
+                del left[name]
+            if kept:
                 unchanged = known["shards"] == shards
                 found[int(number)] = FileGroup(kept, part["shards"] if unchanged else share(kept))
         free = (number for number in count() if number not in found)
@@ -55,7 +58,8 @@ class FileGroups:
 def _group(files: list[str], size: int, arms: bool) -> Iterator[list[str]]:
     """With ``arms``, a part ends where two names differ earliest, which keeps a star's together."""
     files = sorted(files, key=lambda file: PurePath(file).name) if arms else files
-    names, start = [PurePath(file).name for file in files] if arms else [], 0
+    names = [PurePath(file).name for file in files] if arms else []
+    start = 0
     while start < len(files):
         stop = start + size
         if arms and stop < len(files):

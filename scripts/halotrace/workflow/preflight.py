@@ -19,7 +19,8 @@ def require_files(plan: Plan) -> None:
         for key, file in named_files(config).items()
         if not Path(file).exists() and not is_download(file, config)
     ]
-    if not (problems := problems or _failures([lambda: plan.parts])):
+    problems = problems or _failures([lambda: plan.parts])
+    if not problems:
         return
     from halotrace.workflow.check_inputs import table_trials
 
@@ -44,13 +45,17 @@ def start_run(plan: Plan, jobs: Collection[Any]) -> str:
 
         trials = [*table_trials(plan, inputs - outputs), *spectra_trials(plan, {*own})]
         problems += _failures(trials)
-    if fetching := [job for job in jobs if job.resources.get("download")]:
+    fetching = [job for job in jobs if job.resources.get("download")]
+    if fetching:
         from halotrace.workflow.check_archives import archive_probes
 
         problems += _failures(archive_probes(plan, fetching, sizes))
-    needed, free = sum(sizes) / 1e9, shutil.disk_usage(".").free / 1e9
+    needed = sum(sizes) / 1e9
+    free = shutil.disk_usage(".").free / 1e9
     note = f"Downloads and stored spectra need about {needed:.1f} GB, and {free:.1f} GB are free."
-    _report(problems + [f"{note} Make room, or choose another folder with -d."] * (needed > free))
+    if needed > free:
+        problems.append(f"{note} Make room, or choose another folder with -d.")
+    _report(problems)
     for parts in plan.parts.values():
         parts.save()
     return note

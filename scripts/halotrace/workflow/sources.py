@@ -18,7 +18,8 @@ def bulk_folder(config: Config) -> Path:
 
 def list_archive(config: Config) -> dict[str, str]:
     """The name and MD5 of each bulk file. The list is fetched once, since the DAG needs it."""
-    if not (listing := bulk_folder(config) / LISTING).exists():
+    listing = bulk_folder(config) / LISTING
+    if not listing.exists():
         from halotrace.archives.client import Client
         from halotrace.archives.files import download
 
@@ -47,12 +48,14 @@ def limit_files(files: list[str], only: int | str | None) -> list[str]:
         return files[:only]
     from halotrace.surveys.lists import read_ids
 
-    if (ids := read_ids(only)["source_id"]).dtype != "int64":
+    ids = read_ids(only)["source_id"]
+    if ids.dtype != "int64":
         return files
     pixels = sorted(set(ids // IDS_PER_PIXEL))
-    if files and not (files := [file for file in files if may_hold(file, pixels)]):
+    kept = [file for file in files if may_hold(file, pixels)]
+    if files and not kept:
         raise ConfigError(f"{only}: no file of spectra can hold these ids. Check their release.")
-    return files
+    return kept
 
 
 def is_download(path: str, config: Config) -> bool:
