@@ -1,6 +1,7 @@
 """FITS copies of the catalogues."""
 
 import json
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,19 +18,40 @@ def described_table(
     frame: pd.DataFrame, units: Mapping[str, str] | None, descriptions: Mapping[str, str]
 ) -> Table:
     """The frame for astropy's writers, whose formats have no "dex" for a logarithmic ratio."""
-    table = Table({name: _plain(column) for name, column in frame.items()}, copy=False)
-    for name, column in table.columns.items():
+    names = [in_ascii(str(name)) for name in frame]
+    table = Table([_plain(column) for _, column in frame.items()], names=names, copy=False)
+    for name, column in zip(map(str, frame), table.itercols(), strict=True):
         unit = unit_of_column(name, units)
         column.unit = None if unit in ("", "dex") else unit
         if name in descriptions:
-            column.description = descriptions[name] + " (dex)" * (unit == "dex")
+            text = in_ascii(descriptions[name])
+            column.description = f"{text} (dex)" if unit == "dex" else text
     return table
+
+
+def in_ascii(text: str) -> str:
+    """FITS and the CDS allow nothing else. Greek letters are spelt out, and accents dropped."""
+    return text if text.isascii() else "".join(map(_spelling, unicodedata.normalize("NFKD", text)))
+
+
+def _spelling(character: str) -> str:
+    name = unicodedata.name(character, "")
+    if character.isascii():
+        return character
+    if unicodedata.combining(character):
+        return ""
+    if unicodedata.category(character) == "Pd" or name == "MINUS SIGN":
+        return "-"
+    if name.startswith("GREEK") and " LETTER " in name:
+        letter = name.split()[-1].lower().replace("lamda", "lambda")
+        return letter.capitalize() if character.isupper() else letter
+    return character.encode("ascii", "backslashreplace").decode()
 
 
 def _plain(column: "pd.Series[Any]") -> Any:
     """Unmasked, and uncopied if it can be: astropy copies a masked table twice more."""
     if column.dtype.kind == "O":
-        return column.fillna("").to_numpy(dtype=str)
+        return column.fillna("").map(str).map(in_ascii).to_numpy(dtype=str)
     # FITS has no signed byte, and astropy would write one as a logical.
     return column.to_numpy(dtype="int16" if column.dtype == "int8" else None)
 
