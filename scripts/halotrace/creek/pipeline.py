@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from halotrace.cleaning.tables import TableLike, index_of, one_row_per_star
 from halotrace.creek.autoencoder import train_autoencoder
 from halotrace.creek.graph import link_stars, node_features
 from halotrace.creek.groups import rank_groups
@@ -32,8 +33,9 @@ class Found:
     Attributes
     ----------
     stars
-        The stars that were searched, in the order of their ids and with their own index. Each has
-        its orbit and its ``group``, which is -1 for none.
+        The stars that were searched, in the order of their ids. Each has its orbit and its
+        ``group``, which is -1 for none. They keep their index or, if that has repeats, are indexed
+        by their row numbers.
     groups
         A row for each group, with the columns of the workflow's ``groups.parquet``.
     hierarchy
@@ -46,7 +48,7 @@ class Found:
 
 
 def find_groups(
-    stars: pd.DataFrame,
+    stars: TableLike,
     abundances: Sequence[str] | None = None,
     *,
     potential: PotentialName = "McMillan17",
@@ -70,7 +72,8 @@ def find_groups(
     stars
         What ``compute_orbits`` needs, and the abundances with any ``e_<abundance>``. With a
         ``cluster`` column the net learns from those members too, and otherwise from simulated
-        siblings alone. Without ``source_id``, the index serves as the ids.
+        siblings alone. A star with several rows counts once. Without ``source_id``, the index
+        serves as the ids or, if it has repeats, the row numbers.
     abundances
         The columns to cluster on, metallicity first. A star that lacks the first is left out.
         By default, the metallicity and the four most precise ratios that 90% of the stars have.
@@ -108,6 +111,10 @@ def find_groups(
     if min(seeds, null_catalogues) < 1:
         raise ConfigError("seeds and null_catalogues must each be at least 1. Raise them.")
 
+    index = index_of(stars)
+    stars = one_row_per_star(stars)
+    if index.is_unique:
+        stars = stars.set_axis(index[stars.index])
     galaxy = galaxy_model(potential, gyr=0)
     sample = prepare_sample(
         stars,

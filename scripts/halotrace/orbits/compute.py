@@ -7,12 +7,14 @@ import pandas as pd
 from astropy.coordinates import Galactocentric
 
 from halotrace.arrays import Floats
+from halotrace.cleaning.tables import TableLike, clean_astrometry, index_of
 from halotrace.errors import ConfigError, DataError, require_none_or_several
 from halotrace.orbits.distances import GAIA_ZERO_POINT_MAS, DistanceSource, estimate_distances
 from halotrace.orbits.engines import EngineName
 from halotrace.orbits.frames import SKY, PotentialName
 from halotrace.orbits.galaxy import UNITS as ORBIT_UNITS
 from halotrace.orbits.galaxy import Galaxy, galaxy_model
+from halotrace.orbits.tabulate import GalpyPotential
 from halotrace.parallel import blocks
 from halotrace.random import stream
 
@@ -26,8 +28,8 @@ UNITS = {
 
 
 def compute_orbits(
-    stars: pd.DataFrame,
-    potential: PotentialName = "McMillan17",
+    stars: TableLike,
+    potential: PotentialName | GalpyPotential = "McMillan17",
     *,
     frame: Galactocentric | None = None,
     engine: EngineName = "galpy",
@@ -45,11 +47,15 @@ def compute_orbits(
     ----------
     stars
         ``ra`` and ``dec`` (deg), ``pmra`` and ``pmdec`` (mas/yr), ``radial_velocity`` (km/s), and
-        one of ``distance`` (kpc), Bailer-Jones distances (pc) and ``parallax`` (mas).
+        one of ``distance`` (kpc), Bailer-Jones distances (pc) and ``parallax`` (mas). It may be a
+        data frame, an astropy table or a ``SkyCoord``. A column's own unit is converted, and
+        masked cells and values such as -9999 are missing.
     potential
-        ``McMillan17`` or ``MWPotential2014``.
+        ``McMillan17``, ``MWPotential2014``, or any axisymmetric galpy potential, as it is at time
+        0. One that grows without limit is shifted to vanish at 7000 kpc.
     frame
-        The solar frame, in place of the potential's own.
+        The solar frame, in place of the potential's own. A galpy potential's own has the Sun at its
+        ``ro``, moving as in the other two about the circular speed there.
     engine
         ``galpy`` for galpy's actions and our own integrator, or ``agama`` for both from agama.
     gyr
@@ -79,8 +85,8 @@ def compute_orbits(
     """
     if not 0 <= gyr < np.inf:
         raise ConfigError(f"gyr is {gyr}. Give 0, or the number of Gyr to follow each orbit for.")
-    return orbits_of(
-        stars,
+    orbits = orbits_of(
+        clean_astrometry(stars),
         galaxy_model(potential, frame, engine, gyr),
         distance=distance,
         parallax_zero_point=parallax_zero_point,
@@ -89,6 +95,7 @@ def compute_orbits(
         realisations=realisations,
         seed=seed,
     )
+    return orbits.set_axis(index_of(stars))
 
 
 def orbits_of(

@@ -12,7 +12,7 @@ from halotrace.arrays import Floats
 from halotrace.orbits.engines import get_engine
 from halotrace.orbits.frames import milky_way, solar_frame, to_galactocentric
 from halotrace.orbits.potential import MAX_RADIUS_KPC, Potential
-from halotrace.orbits.tabulate import tabulate
+from halotrace.orbits.tabulate import GalpyPotential, from_user, tabulate
 
 # The values of flag_orbit.
 MISSING = 1
@@ -97,11 +97,18 @@ class Galaxy:
 
 
 def galaxy_model(
-    potential: str, frame: Galactocentric | None = None, engine: str = "galpy", gyr: float = 10.0
+    potential: str | GalpyPotential,
+    frame: Galactocentric | None = None,
+    engine: str = "galpy",
+    gyr: float = 10.0,
 ) -> Galaxy:
-    """One of the packaged potentials, in its own solar frame unless ``frame`` is given."""
-    frame = solar_frame(**milky_way(potential).sun) if frame is None else frame
-    return Galaxy(tabulate(potential), frame, engine, gyr)
+    """A packaged potential or one of galpy's, in its own solar frame unless ``frame`` is given."""
+    if isinstance(potential, str):
+        table = tabulate(potential)
+        model = milky_way(potential)
+    else:
+        table, model = from_user(potential)
+    return Galaxy(table, solar_frame(**model.sun) if frame is None else frame, engine, gyr)
 
 
 def galaxy_of_settings(settings: Mapping[str, Any], *, gyr: float = 0.0) -> Galaxy:
