@@ -9,14 +9,16 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).resolve(
 RESOURCES = ROOT / "resources"
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from halotrace.config.load import load_config
+from halotrace.config.load import load_config, require_unique_keys
 from halotrace.workflow.downloads import Downloads
+from halotrace.workflow.fingerprints import track_input_files
 from halotrace.workflow.plan import Plan
 from halotrace.workflow.preflight import require_files, start_run
 from halotrace.workflow.samples import Samples
 from halotrace.workflow.startup import export_client_settings, export_paths, plain_errors
 
 with plain_errors():
+    require_unique_keys(workflow.configfiles)
     checked = load_config(ROOT / "config" / "config.yaml", config)
     plan = Plan(checked, Path(workflow.pathvars.get("results")))
     export_paths(ROOT)
@@ -82,6 +84,9 @@ RESULTS = [
 
 
 include: "rules/report.smk"
+
+
+track_input_files(workflow.rules, plan)
 
 
 rule validation:

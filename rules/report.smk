@@ -1,9 +1,13 @@
+from halotrace.workflow.lineage import trace_jobs
+
 CAPTIONS = sorted((ROOT / "rules" / "captions").glob("*.rst"))
 TEMPLATE = ROOT / "scripts" / "halotrace" / "report" / "page.html"
+TARGETS = [workflow.pathvars.apply(str(file)) for file in RESULTS]
 ABOUT_RUN = {
     "folder": str(plan.results),
-    "figures": [workflow.pathvars.apply(str(file)) for file in RESULTS if file.endswith(".png")],
     "run": describe_run(plan, ROOT / "config"),
+    # A function, so that the jobs are traced only for a report, once every rule is known.
+    "jobs": lambda wildcards, output: trace_jobs(workflow.rules, TARGETS, plan.results),
 }
 
 
@@ -38,6 +42,11 @@ rule report:
     params:
         **ABOUT_RUN,
         **runs("report/write_report.py"),
+        ask={
+            "snakefile": str(workflow.main_snakefile),
+            "config": workflow.config_settings.overwrite_config,
+            "targets": TARGETS,
+        },
     script:
         "../scripts/{params.script}"
 

@@ -1,7 +1,7 @@
 """Merging a user's settings over the defaults, and checking the result."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,29 @@ def load_config(defaults: Path, overrides: Mapping[str, Any]) -> Config:
                 "wrong labels with another. Remove that key from your config."
             )
     return config
+
+
+def require_unique_keys(files: Iterable[str | Path]) -> None:
+    """YAML keeps only the last of a repeated key, and would drop a section in silence."""
+    for file in files:
+        # JSON may be indented with tabs, which YAML does not allow.
+        waiting = [yaml.compose(Path(file).read_text(encoding="utf-8-sig").expandtabs(1))]
+        seen = set()
+        while waiting:
+            node = waiting.pop()
+            if not isinstance(node, yaml.MappingNode) or node in seen:
+                continue
+            seen.add(node)
+            lines: dict[str, int] = {}
+            for key, value in node.value:
+                name = str(key.value)
+                if name in lines and name != "<<":
+                    raise ConfigError(
+                        f"{file}: '{name}' is set on line {lines[name]} and again on line "
+                        f"{key.start_mark.line + 1}, which would drop the first. Merge the two."
+                    )
+                lines[name] = key.start_mark.line + 1
+                waiting.append(value)
 
 
 def _saved_preparation(model: object) -> dict[str, Any]:

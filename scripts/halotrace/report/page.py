@@ -1,7 +1,8 @@
 """The report as one page of HTML, with its figures inside it."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -13,24 +14,21 @@ from jinja2 import Environment, PackageLoader
 
 from halotrace import __version__
 from halotrace.report import cannon, creek, gse, orbits
-from halotrace.report.results import Results, Section
+from halotrace.report.results import NotCurrentError, Results, Section
 
 PACKAGES = ("snakemake", "numpy", "scipy", "numba", "astropy", "galpy", "numpyro", "torch")
 MAX_ROWS = 200
 
 
-def render_report(results: Results, captions: Sequence[str], run: Mapping[str, Any]) -> str:
-    """``captions`` are files named as their figures begin. ``run`` is from ``describe_run``."""
+def render_report(results: Results, run: Mapping[str, Any]) -> str:
+    """``run`` is from ``describe_run``."""
     sections = _sections(results, run)
-    texts = {Path(file).stem: Path(file).read_text() for file in captions}
     environment = Environment(loader=PackageLoader("halotrace.report", "."), autoescape=True)
     environment.filters["table"] = _as_html
     environment.filters["inline"] = lambda path: base64.b64encode(path.read_bytes()).decode()
-    environment.filters["caption"] = lambda path: texts[
-        max(filter(path.stem.startswith, texts), key=len)
-    ]
+    environment.filters["caption"] = lambda path: results.captions[path].read_text("utf-8")
     beside = [
-        (name, ours + " (mock)" * section.mock, theirs)
+        (name, f"{ours} (mock)" if section.mock else ours, theirs)
         for section in sections
         for name, ours, theirs in section.beside
     ]
@@ -39,8 +37,8 @@ def render_report(results: Results, captions: Sequence[str], run: Mapping[str, A
         beside=pd.DataFrame(beside, columns=["quantity", "this run", "published"]),
         differences=pd.DataFrame(run["differences"], columns=["setting", "this run", "published"]),
         left_out=run["left_out"],
-        unfinished=sum(not Path(figure).exists() for figure in results.figures),
-        times=run_times(results.folder / "benchmarks"),
+        unfinished=not results.finished,
+        times=run_times(results.folder / "benchmarks", results.benchmarks),
         versions={
             "halotrace": __version__,
             "Python": python_version(),
@@ -51,7 +49,7 @@ def render_report(results: Results, captions: Sequence[str], run: Mapping[str, A
 
 
 def _sections(results: Results, run: Mapping[str, Any]) -> list[Section]:
-    """Files of a stage that the config leaves out are from an earlier run, and are not shown."""
+    """A section that needs a file which this run has not yet made is left out."""
     stages = {
         "training": cannon.validation,
         "cannon": lambda found: cannon.labels(found, trained=run["trained"]),
@@ -63,7 +61,12 @@ def _sections(results: Results, run: Mapping[str, Any]) -> list[Section]:
         describe(results) for stage, describe in stages.items() if stage not in run["left_out"]
     ]
     parts += [creek.creek(results, sample, run["recipe"]) for sample in run["searched"]]
-    return [section for part in parts for section in part]
+    sections = []
+    for part in parts:
+        with suppress(NotCurrentError):
+            for section in part:
+                sections.append(section)
+    return sections
 
 
 def _as_html(table: pd.DataFrame) -> str:
@@ -76,13 +79,14 @@ def _as_html(table: pd.DataFrame) -> str:
         )
 
 
-def run_times(folder: Path) -> pd.DataFrame:
+def run_times(folder: Path, files: Iterable[Path] | None = None) -> pd.DataFrame:
+    """Each rule's totals, from these benchmarks or else all that are in ``folder``."""
     rows = [
         (
             file.relative_to(folder).parts[0].removesuffix(".tsv"),
             *pd.read_csv(file, sep="\t").loc[0, ["s", "max_rss"]],
         )
-        for file in folder.rglob("*.tsv")
+        for file in (folder.rglob("*.tsv") if files is None else files)
     ]
     jobs = pd.DataFrame(rows, columns=["rule", "s", "mb"]).astype({"s": float, "mb": float})
     totals = jobs.groupby("rule").agg(

@@ -1,6 +1,6 @@
 """A run's files as the report finds them, and the parts that it is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,27 +10,60 @@ import pandas as pd
 from halotrace.tables.parquet import read_metadata, read_table
 
 
+class NotCurrentError(LookupError):
+    """A section needs a file that this run has not made."""
+
+
 @dataclass(frozen=True)
 class Results:
-    """``figures`` are the PNG files that the config asks for, which need not exist yet."""
+    """The ``files`` that belong to this run's inputs, settings and code. No other is ever read.
+
+    ``captions`` has the file of each figure's caption, and ``benchmarks`` the timings of the jobs
+    that are done. ``finished`` says that every job is.
+    """
 
     folder: Path
-    figures: Sequence[str]
+    files: frozenset[Path]
+    captions: Mapping[Path, Path]
+    benchmarks: Sequence[Path]
+    finished: bool
+
+    @classmethod
+    def of_jobs(
+        cls, folder: Path, jobs: Sequence[Mapping[str, Any]], current: Collection[str] | None
+    ) -> "Results":
+        """From ``lineage.trace_jobs``, and the files that are up to date if not all are."""
+        asked = [file for job in jobs for file in job["outputs"]]
+        files = {
+            file for file in asked if (current is None or file in current) and Path(file).exists()
+        }
+        done = [job for job in jobs if files.intersection(job["outputs"])]
+        captions = {Path(png): Path(text) for job in done for png, text in job["captions"].items()}
+        return cls(
+            folder,
+            frozenset(map(Path, files)),
+            dict(sorted(captions.items())),
+            list(filter(Path.exists, (Path(job["benchmark"]) for job in done))),
+            finished=current is None or len(files) == len(asked),
+        )
 
     def has(self, *names: str) -> bool:
-        return all((self.folder / f"{name}.parquet").exists() for name in names)
+        return all(self.folder / f"{name}.parquet" in self.files for name in names)
+
+    def path(self, name: str) -> Path:
+        if not self.has(name):
+            raise NotCurrentError(name)
+        return self.folder / f"{name}.parquet"
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        return read_table(self.folder / f"{name}.parquet", columns)
+        return read_table(self.path(name), columns)
 
     def about(self, name: str) -> dict[str, Any]:
-        return read_metadata(self.folder / f"{name}.parquet")
+        return read_metadata(self.path(name))
 
     def drawn(self, *patterns: str) -> list[Path]:
-        paths = [Path(figure) for figure in self.figures]
-        return [
-            p for pattern in patterns for p in paths if p.match(f"{pattern}.png") and p.exists()
-        ]
+        figures = [path for path in self.captions if path in self.files]
+        return [path for pattern in patterns for path in figures if path.match(f"{pattern}.png")]
 
 
 @dataclass

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +25,11 @@ def export_paths(root: Path) -> None:
     folders = [str(root / "scripts"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
     os.environ["HALOTRACE_PINS"] = str(root / "envs" / "requirements.txt")
+    python = Path(sys.executable)
+    if shlex.quote(str(python)) != str(python):
+        # Snakemake puts this path into shell commands unquoted, where a space splits it.
+        os.environ["PATH"] = os.pathsep.join([str(python.parent), os.environ.get("PATH", "")])
+        sys.executable = python.name
 
 
 @contextmanager
