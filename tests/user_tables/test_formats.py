@@ -73,7 +73,8 @@ def test_units_titles_and_comments_in_text(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("id,Teff\nHD1,4400\nHD2,4600\nAverage,4500\n", "'Average' in 'id' is not a star"),
+        ("id,Teff\nHD1,4400\nHD2,4600\nAverage,4500\n", "the row 'Average' sums up"),
+        ("Teff,id\n4400,HD1\n4600,HD2\n4500,Mean\n", "'Mean' in 'id' is not a star"),
         ("id;Teff;FeH\nHD1;4.400;-1,5\nHD2;4.600;-1,1\n", "thousands separators"),
         ("id;Teff;FeH\nHD1;4,400;-1.5\nHD2;4,600;-1.1\n", "'4,400' .* not a number"),
         ('id,Teff,note\nHD1,4400,"bright\nHD2,4600,\nHD3,4700,\n', "quotation mark"),
@@ -89,7 +90,7 @@ def test_text_that_would_lose_or_change_a_row_is_refused(tmp_path, text, cause):
 
 
 def test_a_list_of_names_keeps_its_first_star(tmp_path):
-    for top in ("", "Name\n", "Members, by eye\n\nstar_id\n"):
+    for top in ("", "Star name\n", "Members, by eye\n\nstar_id\n"):
         (tmp_path / "list.txt").write_text(f"{top}HD 122563\nBD+20 571\n")
         assert read_ids(tmp_path / "list.txt")["source_id"].tolist() == ["HD 122563", "BD+20 571"]
 
@@ -135,6 +136,11 @@ def test_a_journals_positions_in_seven_columns(tmp_path):
 def test_the_id_is_not_a_category_or_a_counter(tmp_path, others, name):
     pd.DataFrame({**others, name: GAIA, "FeH": -1}).to_csv(tmp_path / "stars.csv", index=False)
     assert read(tmp_path / "stars.csv", "FeH")["source_id"].tolist() == GAIA.tolist()
+
+
+def test_a_counter_of_visits_yields_to_the_stars_names(tmp_path):
+    text = "id,Name,FeH\n1,HD 1,-1\n2,HD 2,-2\n3,HD\N{NO-BREAK SPACE}1,-1\n"
+    assert from_text(tmp_path, text, "FeH")["source_id"].tolist() == ["HD 1", "HD 2", "HD 1"]
 
 
 def test_ids_under_an_unusual_name_must_be_named(tmp_path):

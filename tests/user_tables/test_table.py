@@ -73,7 +73,7 @@ def test_every_format_gives_the_same_table(tmp_path, name):
         (CLEAN.replace("4800", "hot"), "'hot' in data row 2 of the column 'Teff'"),
         (CLEAN.replace("4800", '"4,800"'), "'4,800' .* not a number"),
         (CLEAN.replace("name", "Teff"), "could each be 'Teff'"),
-        (CLEAN + "Total,,1,1,1\n", "'Total' in 'source_id'"),
+        (CLEAN + "Total,,1,1,1\n", "'Total' sums up"),
         (CLEAN[:-10], "truncated"),
         ("", "no table"),
     ],

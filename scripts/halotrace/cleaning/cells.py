@@ -70,8 +70,13 @@ def tidy(text: pa.Array) -> pa.Array:
     return pc.if_else(pc.and_not(missing, is_sodium), None, text)
 
 
+def tidy_words(text: pa.Array) -> pa.Array:
+    """``tidy``, with plain spaces for the no-break ones that copying from a web page leaves."""
+    return tidy(pc.replace_substring(text, "\N{NO-BREAK SPACE}", " "))
+
+
 def to_text(column: pa.Array) -> "pd.Series[str]":
-    return pd.Series(tidy(column.cast(pa.string())).to_pandas(), dtype="str")
+    return pd.Series(tidy_words(column.cast(pa.string())).to_pandas(), dtype="str")
 
 
 def to_numbers(column: pa.Array, name: str, *, decimal_mark: str = "") -> Floats:

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from halotrace.cleaning.cells import as_arrow, is_text, tidy, to_numbers, to_text
+from halotrace.cleaning.cells import as_arrow, is_text, tidy_words, to_numbers, to_text
 from halotrace.cleaning.names import find_name
 from halotrace.errors import DataError
-from halotrace.labels import plain_name
+from halotrace.labels import names_a_label, plain_name
 
 SURE_ID_NAMES = (
     "source_id", "gaia_dr3_id", "gaiadr3_source_id", "gaiaedr3_source_id", "dr3_source_id",
@@ -27,7 +27,7 @@ _STAR_NAMES = ("cname", "star_name", "name", "names", "star", "object", "target"
 ID_NAMES = (*SURE_ID_NAMES, *_CATALOGUE_ID_NAMES, *_STAR_NAMES)
 """The usual names of a column of ids, in order of preference."""
 
-_SUMMARY_ROW = r"(?i)^((grand |sub)?totals?|sum|mean|average|avg|median|std|stdev|min|max|count):?$"
+SUMMARY_ROW = r"(?i)^ *((grand |sub)?totals?|sum|means?|average|avg|median|stdev|count):? *$"
 _ROUNDED = r"^\d+[.,]\d+([eE]\+?\d+)?$|^\d[eE]\+\d+$"
 
 Peek = Callable[[Sequence[str]], Mapping[str, Any]]
@@ -49,7 +49,7 @@ def to_ids(column: pa.Array, name: str) -> "pd.Series[Any]":
         column = pa.array(values, from_pandas=True)
     elif is_text(column):
         column = pc.replace_substring_regex(
-            without_release(tidy(column)), r"^(\d{1,15})\.0+$", r"\1"
+            without_release(tidy_words(column)), r"^(\d{1,15})\.0+$", r"\1"
         )
         words = column.filter(pc.invert(pc.match_substring_regex(column, r"^-?\d{1,19}$")))
         if len(words):
@@ -83,7 +83,7 @@ def _require_names(words: pa.Array, column: pa.Array, name: str) -> None:
     rounded = words.filter(pc.match_substring_regex(words, _ROUNDED))
     if len(rounded):
         raise _rounded(name, rounded[0].as_py())
-    summaries = words.filter(pc.match_substring_regex(words, _SUMMARY_ROW))
+    summaries = words.filter(pc.match_substring_regex(words, SUMMARY_ROW))
     if len(summaries):
         raise DataError(f"'{summaries[0].as_py()}' in '{name}' is not a star. Remove that row.")
     if pc.mean(pc.match_substring_regex(column, r"^\d{10,19}$")).as_py() > 0.5:
@@ -115,9 +115,10 @@ def find_id_column(names: Sequence[str], peek: Peek | None = None) -> str | None
     cells = peek(list(found.values())) if found else {}
     counter = None
     for option, name in found.items():
-        if counter and option in _STAR_NAMES:
-            break
         values = _as_text(cells[name])
+        # Spectra may be numbered as the counter is. If names repeat, though, it counts visits.
+        if counter and option in _STAR_NAMES and values.is_unique:
+            continue
         # These words have other meanings, whereas an id may well repeat for each visit.
         most_repeats = 2 if option in ("source", *_STAR_NAMES) else 10
         if len(values) >= 4 and len(values) >= most_repeats * values.nunique():
@@ -129,8 +130,11 @@ def find_id_column(names: Sequence[str], peek: Peek | None = None) -> str | None
 
 
 def possible_id_columns(names: Sequence[str], peek: Peek) -> list[str]:
-    """Those of ``names`` that hold a different name or whole number for nearly every row."""
+    """Those of ``names`` that hold a different name or whole number for nearly every row,
+    and are not named as a measurement."""
     possible = []
+    measured = re.compile(r"(?i)e_|.*(err|snr|s/n|flag)")
+    names = [name for name in names if name and not (names_a_label(name) or measured.match(name))]
     for name, cells in (peek(names) if names else {}).items():
         values = _as_text(cells)
         has_fractions = values.str.fullmatch(r"[-+]?\d*[.,]\d+([eE].*)?|.*\d[eE][-+]\d+").any()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from halotrace.cleaning.label_columns import find_error, find_labels
-from halotrace.cleaning.names import require_name
+from halotrace.cleaning.names import find_name, require_name
 from halotrace.cleaning.units import split_unit
 from halotrace.errors import DataError
 from halotrace.labels import PAPER_LABELS, label_names, names_a_label, names_an_observation
@@ -133,6 +133,8 @@ def _open_npz(source: Source, id: str | None) -> UserTable:
         labels = arrays[require_name(arrays, "labels")][:]
         labels = labels.reshape(len(labels), -1)
         names = arrays.pop(require_name(arrays, "label_names"))[...].astype(str).ravel().tolist()
+        stated = find_name(arrays, "label_units")
+        units = arrays.pop(stated)[...].astype(str).ravel().tolist() if stated else []
         others = table_of_stars(arrays, len(labels))
         if id is None:
             key = ids_of_spectra(others)
@@ -146,5 +148,7 @@ def _open_npz(source: Source, id: str | None) -> UserTable:
             "or the ids. Save labels as stars x labels."
         )
     return UserTable(
-        [*ids, *names], lambda wanted: {name: columns[name][: row_limit.get()] for name in wanted}
+        [*ids, *names],
+        lambda wanted: {name: columns[name][: row_limit.get()] for name in wanted},
+        units=dict(zip(names, units, strict=False)),
     )

@@ -82,6 +82,9 @@ def find_layout(source: Source) -> Layout:
     if not lines:
         raise DataError("the file holds no table. Download or export it again.")
     for delimiters in _possible_delimiters([text for _, text in comments]):
+        # Under a heading such as "Star name", a space is part of each name.
+        if delimiters == " " and any(plain_name(line) in _ID_NAMES for _, line in lines[:3]):
+            continue
         layouts = filter(None, (_try_delimiter(sign, lines, comments) for sign in delimiters))
         if layout := max(layouts, key=lambda found: len(found.names), default=None):
             return layout
@@ -178,6 +181,12 @@ def _find_header(rows: Sequence[Row], commented: Sequence[Row]) -> Row | None:
     named = [row for row in plain[:3] if _has_ids([row])]
     if not any(_has_numbers(row) for _, row in rows):
         named += [row for row in headers[:1] if _has_ids([row])]
+    # Of two rows of words above the numbers, the first is a title, unless the second has units.
+    if len(plain) == 2 and plain == list(rows[:2]) and len(rows) > 2:
+        lower = plain[1][1]
+        has_gaps = any(cell.lower() in MISSING_WORDS for cell in lower)
+        if not has_gaps and not _are_units(lower, rows[2:]):
+            plain.reverse()
     return next(iter(named + plain), None)
 
 

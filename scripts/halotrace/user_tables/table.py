@@ -14,7 +14,6 @@ import pyarrow.parquet as pq
 from halotrace.cleaning.cells import as_arrow, to_text
 from halotrace.cleaning.ids import find_id_column, is_named_as_id, possible_id_columns
 from halotrace.errors import DataError
-from halotrace.labels import names_a_label
 from halotrace.tables.files import Source
 from halotrace.tables.formats import FITS, FIXED_WIDTH, PARQUET, TEXT, VOTABLE
 from halotrace.tables.parquet import metadata_of
@@ -122,8 +121,7 @@ def find_ids(table: UserTable, setting: str = "") -> str | None:
     name = find_id_column(table.names, table.peek)
     if name is not None:
         return name
-    others = [name for name in table.names if name and not names_a_label(name)]
-    possible = possible_id_columns(others, table.peek)
+    possible = possible_id_columns(table.names, table.peek)
     if possible:
         remedy = f"Set {setting}" if setting else "Rename the one meant to source_id"
         raise DataError(
@@ -141,8 +139,7 @@ def ids_of_spectra(table: UserTable) -> str | None:
     name = find_id_column(table.names, table.peek)
     if name is not None:
         return name
-    others = [name for name in table.names if name and not names_a_label(name)]
-    possible = possible_id_columns(others, table.peek)
+    possible = possible_id_columns(table.names, table.peek)
     named = list(filter(is_named_as_id, possible))
     if not named and possible:
         cells = table.peek(possible)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from halotrace.cleaning.ids import SUMMARY_ROW
 from halotrace.errors import DataError
 from halotrace.tables.files import Source
 from halotrace.user_tables.columns import row_limit
@@ -52,6 +53,7 @@ def iter_text(source: Source, layout: Layout, names: Sequence[str]) -> Iterator[
         try:
             for batch in pyarrow.csv.open_csv(body, reading, parsing, converting):
                 _require_closed_quotes(batch, layout)
+                _require_no_summary(batch[0])
                 is_comment = np.array(pc.match_substring_regex(batch[0], COMMENT))
                 comments += is_comment.sum()
                 unwanted = is_comment | _are_empty(batch)
@@ -83,6 +85,13 @@ def _are_empty(batch: pa.RecordBatch) -> np.typing.NDArray[np.bool_]:
         if not empty.any():
             break
     return empty
+
+
+def _require_no_summary(first_cells: pa.Array) -> None:
+    summaries = first_cells.filter(pc.match_substring_regex(first_cells, SUMMARY_ROW))
+    if len(summaries):
+        word = summaries.cast(pa.string())[0].as_py().strip()
+        raise DataError(f"the row '{word}' sums up the others. Remove it, or start it with #.")
 
 
 def _require_closed_quotes(batch: pa.RecordBatch, layout: Layout) -> None:

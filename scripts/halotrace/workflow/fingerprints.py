@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from halotrace.workflow.plan import Plan
-from halotrace.workflow.sources import DOWNLOADS, named_files
+from halotrace.workflow.sources import DOWNLOADS, is_download, named_files
 
 WHOLE_BYTES = 10**6
 """Smaller files are read whole. Snakemake has the same limit for its own checksums."""
@@ -22,8 +22,13 @@ MAX_OPENED = 32
 def track_input_files(rules: Iterable[Any], plan: Plan) -> None:
     """Give each step a fingerprint, in ``params``, of its inputs that no rule makes."""
     made = (f"{plan.results}{os.sep}", f"{DOWNLOADS}{os.sep}")
-    # A file that the config names may lie among the results.
-    own = {file for file in named_files(plan.config).values() if not file.startswith(DOWNLOADS)}
+    # What the config names may lie in those folders too.
+    named = list(named_files(plan.config).values())
+    for collection, where in plan.spectra.items():
+        if where not in ("mock", "archive"):
+            groups = plan.parts[collection].by_number.values()
+            named += [file for group in groups for file in group.files]
+    own = {file for file in named if file.startswith(made) and not is_download(file, plan.config)}
 
     def fingerprint_of(rule: Any) -> Callable[[Any], str | Path]:
         # Snakemake would not track the result of a function that took ``input``.

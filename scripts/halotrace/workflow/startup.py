@@ -24,7 +24,8 @@ def export_paths(root: Path) -> None:
     """Make jobs import the library beside the Snakefile, even where another copy is installed."""
     folders = [str(root / "scripts"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
-    os.environ["HALOTRACE_PINS"] = str(root / "envs" / "requirements.txt")
+    # pip would split a plain path at a space.
+    os.environ["HALOTRACE_PINS"] = (root / "envs" / "requirements.txt").as_uri()
     python = Path(sys.executable)
     if shlex.quote(str(python)) != str(python):
         # Snakemake puts this path into shell commands unquoted, where a space splits it.
