@@ -61,7 +61,8 @@ def open_fits(source: Source) -> Iterator[Any]:
         try:
             with fits.open(file, character_as_bytes=True) as hdus:
                 yield hdus
-        except fits.VerifyError as error:
+        # The second is astropy's answer to a column that has lost its TFORM.
+        except (fits.VerifyError, UnboundLocalError) as error:
             raise OSError(str(error)) from error
 
 
