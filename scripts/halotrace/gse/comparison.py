@@ -5,7 +5,7 @@ places, and draws come from every peak that is nearly as high as the highest.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import jax
 import numpy as np
@@ -17,9 +17,9 @@ from halotrace.gse.observations import Observations
 from halotrace.gse.posterior import (
     Draw,
     Peak,
+    draw_around,
     find_peak,
     populations_at,
-    precision_root,
     prior_centre,
 )
 
@@ -47,8 +47,7 @@ class Posterior:
         counts = rng.multinomial(count, softmax([peak.log_posterior for peak in self.peaks]))
         points = [self.peaks[0].point]
         for peak, share in zip(self.peaks, counts, strict=True):
-            root = precision_root(peak.point, self.survey, self.stars)
-            points.extend(replace(peak, root=root).draws(share, rng))
+            points.extend(draw_around(peak.point, self.survey, self.stars, share, rng))
         return [populations_at(point, self.survey) for point in points]
 
 

@@ -91,17 +91,24 @@ def _block_scores(point: Any, survey: Survey, stars: Stars, seen: Any) -> Any:
 
 @dataclass(frozen=True)
 class Peak:
-    """``root`` is the lower Cholesky factor of the posterior's precision near ``point``."""
-
     point: Floats
     log_posterior: float
-    root: Floats
     converged: bool
 
-    def draws(self, count: int, rng: np.random.Generator) -> Floats:
-        """(count, parameters)."""
-        deviates = rng.standard_normal((len(self.point), count))
-        return np.asarray(self.point + _unscaled(self.root, deviates).T)
+
+def draw_around(
+    point: Floats, survey: Survey, stars: Sequence[Stars], count: int, rng: np.random.Generator
+) -> Floats:
+    """(count, parameters): draws from the Gaussian that fits the posterior at a peak.
+
+    The loadings stay at the peak. They enter as squares and can be rotated into each other, so no
+    Gaussian describes them, and its draws would inflate the scatter of every ratio.
+    """
+    sites = _prior_centre(survey)
+    sites["loadings"] += 1
+    held = np.asarray(ravel_pytree(sites)[0], dtype=float)
+    root = np.linalg.cholesky(_precision(point, survey, stars) + np.diag(1e8 * held))
+    return np.asarray(point + _unscaled(root, rng.standard_normal((len(point), count))).T)
 
 
 def find_peak(start: Floats, survey: Survey, stars: Sequence[Stars], *, tolerance: float) -> Peak:
@@ -111,7 +118,7 @@ def find_peak(start: Floats, survey: Survey, stars: Sequence[Stars], *, toleranc
     """
     point = start
     for steps in STEPS_PER_ROUND:
-        root = precision_root(point, survey, stars)
+        root = np.linalg.cholesky(_precision(point, survey, stars))
         peak = _climb(point, root, survey, stars, steps, tolerance)
         point = peak.point
         if peak.converged:
@@ -155,14 +162,14 @@ def _climb(
         options={"maxiter": steps, "maxcor": 30, "ftol": 0},
     )
     converged = found.nit < steps and found.jac @ found.jac / 2 < 10 * tolerance
-    return Peak(origin + _unscaled(root, found.x), -found.fun, root, bool(converged))
+    return Peak(origin + _unscaled(root, found.x), -found.fun, bool(converged))
 
 
 def _unscaled(root: Floats, steps: Floats) -> Floats:
     return np.asarray(solve_triangular(root, steps, lower=True, trans="T", check_finite=False))
 
 
-def precision_root(point: Floats, survey: Survey, stars: Sequence[Stars]) -> Floats:
+def _precision(point: Floats, survey: Survey, stars: Sequence[Stars]) -> Floats:
     """The prior's precision is the identity, and the stars add their scores' outer products."""
     single = point.astype(np.float32)
     seen = None if survey.node_below_step is None else _seen_and_slopes(single, survey)
@@ -171,4 +178,4 @@ def precision_root(point: Floats, survey: Survey, stars: Sequence[Stars]) -> Flo
         scores = np.asarray(_block_scores(single, survey, block, seen), dtype=float)
         return np.asarray(scores.T @ scores)
 
-    return np.linalg.cholesky(np.eye(len(point)) + sum(map_threads(information, stars)))
+    return np.asarray(np.eye(len(point)) + sum(map_threads(information, stars)))
