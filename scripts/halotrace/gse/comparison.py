@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from halotrace.arrays import Floats
 from halotrace.gse.model import Stars, Survey
 from halotrace.gse.observations import Observations
 from halotrace.gse.posterior import (
@@ -24,8 +25,9 @@ from halotrace.gse.posterior import (
 )
 
 SMALL_SAMPLE_BLOCKS = 3
-STARTS_IF_SMALL = 8
-STARTS_IF_LARGE = 3
+DEBRIS_EVIDENCE = 25.0
+"""Where there is no other debris, its parameters raise the log posterior by about ten."""
+RANDOM_STARTS_IF_SMALL = 4
 START_SCATTER = 0.6
 """Of the random starts, in widths of the prior."""
 SAME_PEAK = 0.3
@@ -77,39 +79,39 @@ def compare_models(
 ) -> Comparison:
     """Fit both models to ``fitted``, which holds rows of ``observed.table`` in random order."""
     stars = jax.device_put(observed.blocks(fitted.assign(listed=False)))
-    survey = jax.device_put(observed.survey)
-    peaks = _distinct(
-        [
-            find_peak(start.point, survey, stars, tolerance=0.05)
-            for start in _rough_fits(observed, fitted, survey, stars, rng)
-        ]
-    )
+    survey, rough = _rough_fits(jax.device_put(observed.survey), stars, rng)
+    if fitted["listed"].any():
+        # Listed members are held in GSE for this start alone. Most lists are chosen by orbit, and
+        # would give GSE the shape of that choice.
+        listed_first = observed.blocks(fitted.sort_values("listed", ascending=False, kind="stable"))
+        rough.append(_rough_fit(prior_centre(survey), survey, listed_first))
+    peaks = _distinct([find_peak(start.point, survey, stars, tolerance=0.05) for start in rough])
     without = survey._replace(with_gse=jax.device_put(np.False_))
     others = _distinct([find_peak(peak.point, without, stars, tolerance=0.2) for peak in peaks])
     return Comparison(Posterior(survey, stars, peaks), Posterior(without, stars, others))
 
 
+def _rough_fit(start: Floats, survey: Survey, stars: Sequence[Stars]) -> Peak:
+    return find_peak(start, survey, stars[:SMALL_SAMPLE_BLOCKS], tolerance=2)
+
+
 def _rough_fits(
-    observed: Observations,
-    fitted: pd.DataFrame,
-    survey: Survey,
-    stars: Sequence[Stars],
-    rng: np.random.Generator,
-) -> list[Peak]:
-    """The starts that are worth a full fit, each from a quick fit to a few blocks of stars."""
+    survey: Survey, stars: Sequence[Stars], rng: np.random.Generator
+) -> tuple[Survey, list[Peak]]:
+    """Quick fits to a few blocks of stars settle whether there is other debris, and where to start.
+
+    Debris that is not there would only take stars from GSE's fringe, so it must earn its place.
+    """
     is_small = len(stars) <= SMALL_SAMPLE_BLOCKS
     centre = prior_centre(survey)
-    count = STARTS_IF_SMALL if is_small else STARTS_IF_LARGE
-    starts = [centre, *rng.normal(centre, START_SCATTER, (count - 1, len(centre)))]
-    fits = [find_peak(start, survey, stars[:SMALL_SAMPLE_BLOCKS], tolerance=3) for start in starts]
-    if not is_small:
-        fits = _distinct(fits)[:1]
-    if fitted["listed"].any():
-        # Listed members are held in GSE for this fit alone. Most lists are chosen by orbit, and
-        # would give GSE the shape of that choice.
-        listed_first = observed.blocks(fitted.sort_values("listed", ascending=False, kind="stable"))
-        fits.append(find_peak(centre, survey, listed_first[:SMALL_SAMPLE_BLOCKS], tolerance=3))
-    return fits
+    count = RANDOM_STARTS_IF_SMALL if is_small else 0
+    starts = [centre, *rng.normal(centre, START_SCATTER, (count, len(centre)))]
+    fits = _distinct([_rough_fit(start, survey, stars) for start in starts])
+    with_debris = survey._replace(with_debris=jax.device_put(np.True_))
+    richer = _distinct([_rough_fit(start, with_debris, stars) for start in [fits[0].point, *starts]])
+    if richer[0].log_posterior > fits[0].log_posterior + DEBRIS_EVIDENCE:
+        return with_debris, richer
+    return survey, fits
 
 
 def _distinct(peaks: Sequence[Peak]) -> list[Peak]:

@@ -1,4 +1,4 @@
-"""One model of the chemistry and the motion of five populations, given each star's [Fe/H].
+"""One model of the chemistry and the motion of six populations, given each star's [Fe/H].
 
 A star's likelihood is the sum, over the populations, of three factors: the population's share at
 that [Fe/H], the density of the star's abundance ratios, and the density of its velocity. Since
@@ -20,10 +20,10 @@ from jax.scipy.special import gammaln, logsumexp
 from halotrace.gse.metallicity import TERMS
 from halotrace.gse.window import SLOWEST_SPEEDS, velocity_nodes
 
-POPULATIONS = ("gse", "halo", "splash", "thick_disc", "thin_disc")
-CHEMISTRY_OF = np.array([0, 1, 2, 2, 3])
+POPULATIONS = ("gse", "halo", "splash", "thick_disc", "thin_disc", "other_debris")
+CHEMISTRY_OF = np.array([0, 1, 2, 2, 3, 4])
 """The Splash is thick-disc stars on heated orbits, so the two share one set of abundances."""
-CHEMISTRIES = 5
+CHEMISTRIES = 6
 """The last is that of peculiar stars and failed measurements, of which each population has some.
 Without it, one of the populations would be spent on them."""
 ANISOTROPY_LIMIT = 0.75
@@ -38,22 +38,22 @@ def _each(*values: float) -> Any:
 
 
 # The centres and the widths of the priors, in the order of POPULATIONS; speeds are in km/s.
-_FE_H = _each(-1.25, -1.4, -0.6, -0.55, -0.05)
-_FE_H_SPREAD = _each(0.33, 0.5, 0.28, 0.28, 0.22)
-_LOG_SHARE = _each(0, 0, 0, 1.5, 2)
-_SIGMA_R = _each(175, 135, 105, 62, 36)
-_SIGMA_R_WIDTH = _each(0.2, 0.2, 0.15, 0.15, 0.15)
-_ROTATION = _each(5, 30, 35, 180, 222)
-_ROTATION_WIDTH = _each(20, 40, 30, 20, 10)
-_ANISOTROPY = _each(0.89, 0.4, 0.55, 0.5, 0.6)
-_PHI_OVER_Z = _each(0.8, 1.1, 0.85, 1.05, 1.25)
-_SKEW = _each(0, 0, 0, 0.2, 0.2)
-_SKEW_WIDTH = _each(0.05, 0.1, 0.1, 0.2, 0.2)
+_FE_H = _each(-1.25, -1.4, -0.6, -0.55, -0.05, -1.6)
+_FE_H_SPREAD = _each(0.33, 0.5, 0.28, 0.28, 0.22, 0.4)
+_LOG_SHARE = _each(0, 0, 0, 1.5, 2, -2)
+_SIGMA_R = _each(175, 135, 105, 62, 36, 135)
+_SIGMA_R_WIDTH = _each(0.2, 0.2, 0.15, 0.15, 0.15, 0.2)
+_ROTATION = _each(5, 30, 35, 180, 222, -30)
+_ROTATION_WIDTH = _each(20, 40, 30, 20, 10, 80)
+_ANISOTROPY = _each(0.89, 0.4, 0.55, 0.5, 0.6, 0.3)
+_PHI_OVER_Z = _each(0.8, 1.1, 0.85, 1.05, 1.25, 1)
+_SKEW = _each(0, 0, 0, 0.2, 0.2, 0)
+_SKEW_WIDTH = _each(0.05, 0.1, 0.1, 0.2, 0.2, 0.1)
 # And in the order of the chemistries.
-_OFFSET_DEX = _each(0.15, 0.1, 0.05, 0.1, 0.15)
-_WIGGLE_DEX = _each(0.07, 0.04, 0.03, 0.04, 0.02)
-_SIZE = _each(1, 1, 1, 1, 3)
-_SCATTER_WIDTH = _each(0.2, 0.2, 0.2, 0.2, 0.7)
+_OFFSET_DEX = _each(0.15, 0.1, 0.05, 0.1, 0.15, 0.15)
+_WIGGLE_DEX = _each(0.07, 0.04, 0.03, 0.04, 0.05, 0.02)
+_SIZE = _each(1, 1, 1, 1, 1, 3)
+_SCATTER_WIDTH = _each(0.2, 0.2, 0.2, 0.2, 0.2, 0.7)
 
 
 class Stars(NamedTuple):
@@ -83,6 +83,7 @@ class Survey(NamedTuple):
     spread: Any  # of each ratio about the sample's trend
     velocity_variances: Any  # typical ones
     node_below_step: Any  # (2, nodes), for the steps in v_lsr and speed; None if nothing was cut
+    with_debris: Any  # if false, the last population is empty
     with_gse: Any  # if false, an ordinary halo takes GSE's place
 
 
@@ -129,7 +130,9 @@ def _draw_shares(survey: Survey) -> Any:
     level = 2.5 * _normal("share", count, 1)
     slope = 1.5 * _normal("share_slope", count, 1) * (survey.grid - _FE_H[:, None])
     wiggle = _normal("share_curve", count, TERMS) @ survey.grid_basis
-    return jax.nn.softmax(typical + level + slope + wiggle, axis=0)
+    left_out = (np.arange(count) == count - 1) & ~survey.with_debris
+    logits = jnp.where(left_out[:, None], -100, typical + level + slope + wiggle)
+    return jax.nn.softmax(logits, axis=0)
 
 
 def _draw_chemistry(survey: Survey) -> dict[str, Any]:

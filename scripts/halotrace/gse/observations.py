@@ -84,6 +84,7 @@ def prepare_observations(table: pd.DataFrame, labels: Sequence[str]) -> Observat
         spread=spread.astype(np.float32),
         velocity_variances=moving[VELOCITY_ERRORS].median().to_numpy(np.float32) ** 2,
         node_below_step=nodes_below(steps, moving),
+        with_debris=np.False_,
         with_gse=np.True_,
     )
     return Observations(table, labels, grid, trend, steps, survey)

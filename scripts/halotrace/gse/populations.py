@@ -184,4 +184,4 @@ def _describe_populations(observed: Observations, populations: Populations) -> p
         "skew": populations.skew[0],
         "tails": populations.velocity_tails[0],
     }
-    return pd.DataFrame(table)
+    return pd.DataFrame(table)[: None if observed.survey.with_debris else -1]

@@ -24,6 +24,8 @@ jax.config.update("jax_enable_x64", True)
 
 STEPS_PER_ROUND = (20, 40, 60, 100, 100, 100, 100)
 LEVEL_STEPS = 6
+SCALING_BLOCKS = 4
+"""This many blocks of stars give the Fisher information well enough to guide the climb."""
 
 Draw = tuple[Populations, Any]
 """The physical parameters, and their ``log_share_seen``."""
@@ -107,7 +109,7 @@ def draw_around(
     sites = _prior_centre(survey)
     sites["loadings"] += 1
     held = np.asarray(ravel_pytree(sites)[0], dtype=float)
-    root = np.linalg.cholesky(_precision(point, survey, stars) + np.diag(1e8 * held))
+    root = np.linalg.cholesky(_information(point, survey, stars) + np.diag(1 + 1e8 * held))
     return np.asarray(point + _unscaled(root, rng.standard_normal((len(point), count))).T)
 
 
@@ -118,7 +120,9 @@ def find_peak(start: Floats, survey: Survey, stars: Sequence[Stars], *, toleranc
     """
     point = start
     for steps in STEPS_PER_ROUND:
-        root = np.linalg.cholesky(_precision(point, survey, stars))
+        some = stars[:SCALING_BLOCKS]
+        information = _information(point, survey, some) * len(stars) / len(some)
+        root = np.linalg.cholesky(information + np.eye(len(point)))
         peak = _climb(point, root, survey, stars, steps, tolerance)
         point = peak.point
         if peak.converged:
@@ -169,8 +173,8 @@ def _unscaled(root: Floats, steps: Floats) -> Floats:
     return np.asarray(solve_triangular(root, steps, lower=True, trans="T", check_finite=False))
 
 
-def _precision(point: Floats, survey: Survey, stars: Sequence[Stars]) -> Floats:
-    """The prior's precision is the identity, and the stars add their scores' outer products."""
+def _information(point: Floats, survey: Survey, stars: Sequence[Stars]) -> Floats:
+    """The Fisher information: the sum of the outer products of the stars' scores."""
     single = point.astype(np.float32)
     seen = None if survey.node_below_step is None else _seen_and_slopes(single, survey)
 
@@ -178,4 +182,4 @@ def _precision(point: Floats, survey: Survey, stars: Sequence[Stars]) -> Floats:
         scores = np.asarray(_block_scores(single, survey, block, seen), dtype=float)
         return np.asarray(scores.T @ scores)
 
-    return np.asarray(np.eye(len(point)) + sum(map_threads(information, stars)))
+    return np.asarray(sum(map_threads(information, stars)))
