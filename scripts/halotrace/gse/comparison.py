@@ -108,7 +108,9 @@ def _rough_fits(
     starts = [centre, *rng.normal(centre, START_SCATTER, (count, len(centre)))]
     fits = _distinct([_rough_fit(start, survey, stars) for start in starts])
     with_debris = survey._replace(with_debris=jax.device_put(np.True_))
-    richer = _distinct([_rough_fit(start, with_debris, stars) for start in [fits[0].point, *starts]])
+    richer = _distinct(
+        [_rough_fit(start, with_debris, stars) for start in [fits[0].point, *starts]]
+    )
     if richer[0].log_posterior > fits[0].log_posterior + DEBRIS_EVIDENCE:
         return with_debris, richer
     return survey, fits

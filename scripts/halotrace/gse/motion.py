@@ -5,12 +5,29 @@ import pandas as pd
 from astropy.coordinates import Galactocentric
 
 from halotrace.arrays import Floats
-from halotrace.orbits.frames import to_galactocentric
+from halotrace.errors import DataError
+from halotrace.orbits.distances import estimate_distances
+from halotrace.orbits.frames import SKY, to_galactocentric
+from halotrace.orbits.galaxy import Galaxy
 
 KMS_PER_MAS_YR_KPC = 4.74047
 MAX_DISTANCE_ERROR = 0.5
+MAX_RUWE = 1.4
 VELOCITIES = ["Vr", "Vphi", "Vz"]
 VELOCITY_ERRORS = ["e_radial", "e_azimuthal", "e_polar"]
+
+
+def phase_space(stars: pd.DataFrame, galaxy: Galaxy) -> pd.DataFrame:
+    """The columns of an orbit table that ``measured_motion`` needs, without the cost of actions."""
+    distances = estimate_distances(stars)
+    stars = stars.assign(**distances)
+    missing = [name for name in SKY if name not in stars]
+    if missing:
+        raise DataError(f"GSE is found by its motion. Add the columns {', '.join(missing)}.")
+    sky = stars[SKY].dropna()
+    states = to_galactocentric(sky.to_numpy(float), galaxy.frame)
+    table = distances.join(galaxy.instantaneous(states).set_axis(sky.index))
+    return table.assign(flag_ruwe=stars.get("ruwe", 1) > MAX_RUWE)
 
 
 def measured_motion(

@@ -11,9 +11,8 @@ from halotrace.cleaning.tables import TableLike, one_row_per_star
 from halotrace.errors import ConfigError, DataError
 from halotrace.gse.abundances import measured_abundances
 from halotrace.gse.membership import Membership
-from halotrace.gse.motion import measured_motion
+from halotrace.gse.motion import measured_motion, phase_space
 from halotrace.gse.populations import Verdict, fit_populations
-from halotrace.orbits.compute import orbits_of
 from halotrace.orbits.galaxy import galaxy_model
 from halotrace.parallel import ordered_sums
 
@@ -104,7 +103,7 @@ def find_gse(
         raise DataError("The table has no field stars. Leave their 'cluster' empty.")
     chemistry, labels = measured_abundances(stars, abundances)
     galaxy = galaxy_model(potential, gyr=0)
-    motion = measured_motion(orbits_of(stars, galaxy), stars, galaxy.frame)
+    motion = measured_motion(phase_space(stars, galaxy), stars, galaxy.frame)
     table = pd.concat([stars[["source_id"]], chemistry, motion], axis=1)
     table["listed"] = table["source_id"].isin([] if members is None else list(members))
     if members is not None and not table["listed"].any():
