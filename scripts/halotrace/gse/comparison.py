@@ -108,9 +108,8 @@ def _rough_fits(
     starts = [centre, *rng.normal(centre, START_SCATTER, (count, len(centre)))]
     fits = _distinct([_rough_fit(start, survey, stars) for start in starts])
     with_debris = survey._replace(with_debris=jax.device_put(np.True_))
-    richer = _distinct(
-        [_rough_fit(start, with_debris, stars) for start in [fits[0].point, *starts]]
-    )
+    starts.append(fits[0].point)
+    richer = _distinct([_rough_fit(start, with_debris, stars) for start in starts])
     if richer[0].log_posterior > fits[0].log_posterior + DEBRIS_EVIDENCE:
         return with_debris, richer
     return survey, fits

@@ -58,6 +58,7 @@ class Membership:
 
     def judge(self, selected: Bools) -> dict[str, Any]:
         """The size, the purity and the completeness of a selection."""
+        selected = np.asarray(selected, dtype=bool)
         return {
             "stars": int(selected.sum()),
             **self.purity(selected),
