@@ -45,7 +45,7 @@ mock:
   seed: 1
   stars: 12000
   reference_stars: 7200
-  line_depths: {Zr: 0.01, Ce: 0.015, Nd: 0.015}
+  line_depths: {Zr: 0.006, Ce: 0.0009, Nd: 0.0019}
   halo_stars: 3600
 
 giants:
@@ -77,6 +77,8 @@ cannon:
   order: 2
   terms: null
   windows: {}
+  line_list: null
+  responses: {}
 
 validation:
   folds: 12

@@ -1,7 +1,24 @@
+MODEL_SETTINGS = [
+    "cannon.estimator",
+    "cannon.order",
+    "cannon.terms",
+    "cannon.windows",
+    "cannon.line_list",
+    "cannon.responses",
+    "seed",
+]
+LINE_FILES = [
+    *filter(None, [plan.config.cannon.line_list]),
+    *plan.config.cannon.responses.values(),
+]
+
+
 use rule step as train_model with:
     input:
         stars=rules.select_training.output.stars,
         spectra=rules.select_training.output.spectra,
+        lines=LINE_LISTS,
+        files=LINE_FILES,
     output:
         model="<results>/cannon/trained.parquet",
     pathvars:
@@ -9,16 +26,16 @@ use rule step as train_model with:
     resources:
         **needs(2000, minutes=60),
     params:
-        **runs("cannon/train_model.py"),
-        settings=plan.settings(
-            "cannon.estimator", "cannon.order", "cannon.terms", "cannon.windows", "seed"
-        ),
+        **runs("cannon/train_model.py", *LINE_LISTS),
+        settings=plan.settings(*MODEL_SETTINGS),
 
 
 use rule step as train_folds with:
     input:
         stars=rules.select_training.output.stars,
         spectra=rules.select_training.output.spectra,
+        lines=LINE_LISTS,
+        files=LINE_FILES,
     output:
         models="<results>/cannon/fold_models.parquet",
     pathvars:
@@ -27,15 +44,8 @@ use rule step as train_folds with:
     resources:
         **needs(2000, minutes=240),
     params:
-        **runs("cannon/train_folds.py"),
-        settings=plan.settings(
-            "cannon.estimator",
-            "cannon.order",
-            "cannon.terms",
-            "cannon.windows",
-            "validation.folds",
-            "seed",
-        ),
+        **runs("cannon/train_folds.py", *LINE_LISTS),
+        settings=plan.settings(*MODEL_SETTINGS, "validation.folds"),
 
 
 use rule step as cross_validate with:

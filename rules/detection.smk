@@ -12,6 +12,7 @@ use rule step as detect_lines with:
     input:
         stars=rules.select_training.output.stars,
         spectra=rules.select_training.output.spectra,
+        model=rules.train_model.output.model,
         lines=LINE_LISTS,
         files=plan.template_files(),
     output:
@@ -49,6 +50,7 @@ use rule step as assess_abundances with:
         stars=rules.select_training.output.stars,
         spectra=rules.select_training.output.spectra,
         fits=rules.cross_validate.output.stars,
+        model=rules.train_model.output.model,
         lines=LINE_LISTS,
         files=plan.template_files(),
     output:

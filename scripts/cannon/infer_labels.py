@@ -14,7 +14,8 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    settings, store = job.settings, job.path("store")
+    settings = job.settings
+    store = job.path("store")
     if "wavelength" not in job.metadata("store"):
         job.write("labels", pd.DataFrame({"row": []}), store=store)
         return

@@ -14,9 +14,13 @@ def main(job: Job) -> None:
     log.info("%d stars, %d with flag_cannon = 0", len(stars), (stars["flag_cannon"] == 0).sum())
     if "RA" in stars:
         log.info("%d stars have no astrometry", stars["RA"].isna().sum())
+    verdicts = {
+        name: {"verdict": word} for name, word in job.metadata("labels")["verdicts"].items()
+    }
     tested = job.read_if_given("information")
-    columns = ["verdict", "signal_from"]
-    verdicts = {} if tested is None else tested.set_index("label")[columns].to_dict("index")
+    if tested is not None:
+        for row in tested.to_dict("records"):
+            verdicts[row["label"]] = {"verdict": row["verdict"], "signal_from": row["signal_from"]}
     job.write("parquet", stars, UNITS, labels=names, information=verdicts)
     write_fits(
         stars,

@@ -1,7 +1,7 @@
 """What a label's name says about it, however it is spelt (``FeH``, ``fe_h``, ``[Fe/H]``)."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -113,6 +113,17 @@ def _words(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name[:100]).strip("_").lower()
 
 
+def with_errors(names: Sequence[str]) -> list[str]:
+    """The labels' columns, and then those of their errors."""
+    return [*names, *(f"e_{name}" for name in names)]
+
+
+def label_columns(names: Iterable[str]) -> list[str]:
+    """Those of a clean table's columns that are not another's error."""
+    names = list(names)
+    return [name for name in names if not (name.startswith("e_") and name[2:] in names)]
+
+
 def chemical_labels(names: Iterable[object]) -> list[str]:
     """Those of ``names`` that hold a metallicity or an abundance ratio."""
     chemical = ("metallicity", "abundance")
@@ -128,7 +139,9 @@ def unit_of_column(name: str, units: Mapping[str, str] | None = None) -> str:
     """The unit given in ``units``, or else that of the label which the column holds or is about."""
     if units and name in units:
         return units[name]
-    return describe_label(re.sub(r"^(e_)?(int_|obs_|noise_|plain_|reference_)?", "", name)).unit
+    return describe_label(
+        re.sub(r"^(e_)?(int_|obs_|noise_|plain_|predicted_|trend_|reference_)?", "", name)
+    ).unit
 
 
 def plain_column(columns: Iterable[object], name: str) -> str:

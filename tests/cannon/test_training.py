@@ -57,6 +57,15 @@ def test_a_pixel_that_few_stars_cover_gets_no_weight():
     assert not model.infer(flux, error)["flag_fit"].any()
 
 
+def test_ids_are_no_labels_and_stars_without_a_label_or_seen_twice_are_left_out():
+    labels, flux, error = toy_spectra(100)
+    messy = labels.assign(source_id=np.r_[1000:1099, 1005])
+    messy.loc[0, "FeH"] = -9999
+    masked = np.ma.array(flux, mask=False)
+    expected = train(labels[1:99], flux[1:99], error[1:99])
+    np.testing.assert_allclose(train(messy, masked, error).theta, expected.theta)
+
+
 def test_a_censored_label_acts_only_inside_its_window():
     labels, flux, error = toy_spectra(300)
     grid = np.arange(80.0)
@@ -77,8 +86,7 @@ def test_a_censored_label_acts_only_inside_its_window():
         (lambda t: t[:9], {}, "10 terms but there are only 9"),
         (lambda t: t.assign(logg=2.0), {}, "same 'logg'"),
         (lambda t: t.assign(logg=t["Teff"] / 1000), {}, "Teff, logg.* not independent"),
-        (lambda t: t.assign(FeH=t["FeH"].shift()), {}, "'FeH' is missing"),
-        (lambda t: t.assign(source_id=t.index), {}, "'source_id' cannot be a label"),
+        (lambda t: t.assign(FeH=np.nan), {}, "FeH"),
         (lambda t: t, {"terms": ["Tef", "logg"]}, "Did you mean 'Teff'"),
         (lambda t: t, {"terms": NAMES[:2]}, "No term uses the label 'FeH'"),
         (lambda t: t, {"windows": {"FeH": [(1, 2)]}}, "No pixel lies in the windows"),

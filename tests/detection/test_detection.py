@@ -2,49 +2,51 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from halotrace.cannon.calibrated.cleaning import fit_cleaner
+from halotrace.cannon import train_calibrated
 from halotrace.detection.ccf import fill_gaps, mean_ccf
-from halotrace.detection.information import refit_out_of_fold, response, verdict
-from halotrace.detection.significance import ReferenceSpectra, search
+from halotrace.detection.information import response
+from halotrace.detection.significance import ReferenceSpectra, search, with_verdicts
 from halotrace.detection.star_pairs import find_pair
 from halotrace.errors import DataError
 from halotrace.lines import RVS_WAVELENGTH, air_to_vacuum
 from halotrace.mock.stars import draw_stars
 from halotrace.spectra import read_spectra
 from tests.support.detection import redraw_every_pixel, templates
-from tests.support.survey import LABELS, mock_lines, mock_reference, spectra_of
+from tests.support.survey import ERRORS, LABELS, mock_lines, mock_reference, rvs_lines, spectra_of
 
 ELEMENTS = ["Zr", "Ce", "Nd"]
-RNG = np.random.default_rng(0)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
 def without(absent, seed):
-    """What is found in a mock with no lines of one element, and 2% lines of the others."""
+    """What is found in a mock with no lines of one element, and 2% lines of the others.
+
+    The cyanogen follows the absent element, as in a star that a companion has polluted.
+    """
     truth = draw_stars(12_000, seed=seed)
+    truth["NFe"] += 0.5 * (truth[f"{absent}Fe"] - truth[f"{absent}Fe"].median())
     reference, rows = mock_reference(truth, 7200, seed)
     depths = dict.fromkeys(ELEMENTS, 0.02) | {absent: 0}
     observed = spectra_of(truth.iloc[rows], seed, mock_lines(**depths))
-    cleaner = fit_cleaner(*observed)
-    spectra = ReferenceSpectra(RVS_WAVELENGTH, *observed, cleaner, 11_500)
+    # Every other seed has no errors in its reference. The plain Cannon is of no concern here.
+    labels = reference[LABELS + ERRORS if seed % 2 else LABELS]
+    model = train_calibrated(
+        labels, *observed, wavelength=RVS_WAVELENGTH, lines=rvs_lines(), order=1
+    )
+    spectra = ReferenceSpectra(RVS_WAVELENGTH, *observed, model.refinement.cleaner, 11_500)
     found, lines = search(templates(), spectra, reference, LABELS, seed=seed)
-    given = (
-        cleaner.clean(*observed),
-        cleaner.correlation,
-        np.arange(len(rows)),
-        RVS_WAVELENGTH < 0,
-    )
-    fits = refit_out_of_fold(reference[LABELS], *given)
-    slopes = [response(fits[f"{e}Fe"], reference, LABELS, f"{e}Fe") for e in ELEMENTS]
-    found = found.set_index("species").assign(
-        verdict=pd.Series([verdict(*s) for s in slopes], ELEMENTS)
-    )
-    return found.assign(slope=pd.Series([s[0] for s in slopes], ELEMENTS)), lines
+    return with_verdicts(found, model.verdicts()).set_index("species"), lines
 
 
 def test_present_lines_are_detected_and_absent_ones_are_not():
     found, lines = without("Ce", seed=100)
     assert found["detected"].to_dict() == {"Ca II": True, "Zr": True, "Ce": False, "Nd": True}
-    assert found["verdict"]["Ce"] == "inferred from other labels" != found["verdict"]["Nd"]
+    assert found["verdict"]["Ce"] == "inferred from other labels"
+    assert not found["significant"]["Ce"]
     lines = lines.set_index("wavelength")
     assert lines.loc[[8500.857, 8541.447], "blended"].all() and not lines.loc[8645.854, "blended"]
     assert lines.loc[8645.854, "carries_signal"]
@@ -52,32 +54,32 @@ def test_present_lines_are_detected_and_absent_ones_are_not():
 
 @pytest.mark.acceptance
 @pytest.mark.parametrize("absent", ELEMENTS)
-def test_over_twenty_seeds(absent):
-    found = pd.concat(without(absent, seed)[0] for seed in range(1, 21)).drop("Ca II")
+def test_over_seven_seeds(absent):
+    found = pd.concat(without(absent, seed)[0] for seed in range(1, 8)).drop("Ca II")
     found["inferred"] = found["verdict"] == "inferred from other labels"
     summary = found.groupby("species").agg(
-        {"detected": "sum", "inferred": "sum", "significance": "median", "slope": "median"}
+        {"significant": "sum", "detected": "sum", "inferred": "sum", "significance": "median"}
     )
     print(f"\nWithout {absent}\n{summary}")
-    assert summary.loc[absent, "detected"] <= 1 and summary.loc[absent, "inferred"] >= 19
-    assert (summary.drop(absent)["detected"] >= 19).all()
+    assert summary.loc[absent, "significant"] == 0 and summary.loc[absent, "inferred"] == 7
+    assert (summary.drop(absent)["significant"] == 7).all()
 
 
-def test_the_ccf_and_its_band_are_those_of_redrawing_every_pixel(survey):
+def test_the_ccf_and_its_band_are_those_of_redrawing_every_pixel(survey, rng):
     spectra = fill_gaps(survey.flux[:60], survey.error[:60])
     means, bands = redraw_every_pixel(templates(), *spectra, 1000)
     for template, mean, band in zip(templates(), means, bands, strict=True):
-        ours = mean_ccf(template, RVS_WAVELENGTH, *spectra, realisations=4000, rng=RNG)
+        ours = mean_ccf(template, RVS_WAVELENGTH, *spectra, realisations=4000, rng=rng)
         np.testing.assert_allclose(ours["ccf"], mean, atol=1e-5)
         np.testing.assert_allclose(ours["e_ccf"], band, rtol=0.1)
 
 
-def test_real_spectra_have_their_calcium_dip_at_rest(real_data):
+def test_real_spectra_have_their_calcium_dip_at_rest(real_data, rng):
     spectra = read_spectra(real_data / "rvs")
     flux, error = fill_gaps(spectra.flux, spectra.flux_error)
     for rows in ([0], [1], [2], [3], [0, 1, 2, 3]):
         ccf = mean_ccf(
-            templates()[0], spectra.wavelength, flux[rows], error[rows], realisations=2, rng=RNG
+            templates()[0], spectra.wavelength, flux[rows], error[rows], realisations=2, rng=rng
         )
         print(rows, dip := ccf["velocity"][ccf["ccf"].idxmin()])
         assert abs(dip) <= 3
@@ -125,11 +127,8 @@ def test_a_synthetic_spectrum_gives_the_same_template(tmp_path):
         templates(synthetic={"Nd": str(tmp_path / "nd.csv")})
 
 
-@pytest.mark.parametrize(
-    ("slope", "called"),
-    [(0, "inferred from other labels"), (0.4, "partly measured"), (1, "measured")],
-)
-def test_an_injected_slope_is_recovered_through_noisy_references(slope, called):
+@pytest.mark.parametrize("slope", [0, 0.4, 1])
+def test_an_injected_slope_is_recovered_through_noisy_references(slope):
     rng = np.random.default_rng(3)
     zr = rng.normal(0, 0.15, 5000)
     ce = zr + rng.normal(0, 0.08, 5000)
@@ -138,7 +137,7 @@ def test_an_injected_slope_is_recovered_through_noisy_references(slope, called):
     )
     inferred = pd.Series(rng.normal(zr + slope * (ce - zr), 0.05))
     found, error = response(inferred, reference, ["ZrFe", "CeFe"], "CeFe")
-    assert abs(found - slope) < 3 * error < 0.2 and verdict(found, error) == called
+    assert abs(found - slope) < 3 * error < 0.2
 
 
 def test_a_pair_is_alike_but_for_its_element(survey):

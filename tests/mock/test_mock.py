@@ -13,7 +13,8 @@ from tests.support.survey import LABELS, mock_lines, spectra_of
 TABLE_1 = np.array(list(RMSE.values()))
 
 
-def test_one_fold_is_within_a_factor_of_table_1(survey):
+def test_the_mock_is_about_as_hard_as_the_papers_data(survey):
+    """A check of the mock, whose scatters were set to pass it. It says nothing of the Cannon."""
     labels, flux, error = survey.training
     held = np.arange(len(labels)) % 6 == 0
     fits = train(labels[~held], flux[~held], error[~held]).infer(flux[held], error[held])
@@ -21,13 +22,22 @@ def test_one_fold_is_within_a_factor_of_table_1(survey):
     assert 1 / 1.5 < np.exp(np.log(ratio).mean()) < 1.5
 
 
-@pytest.mark.acceptance
-def test_every_label_of_the_default_run_is_within_a_factor_of_table_1(default_run):
-    ratio = (
-        default_run.table("cannon/cross_validation").set_index("label")["plain_rmse"][LABELS]
-        / TABLE_1
-    )
-    assert ratio.between(1 / 1.5, 1.5).all(), ratio
+@pytest.mark.parametrize("element", ["Fe", "Si", "Ca", "Ti", "Cr", "Ni", "Zr", "Ce", "Nd"])
+def test_lines_answer_to_an_element_within_a_factor_of_two_of_a_synthesis(real_data, element):
+    synthesis = np.load(real_data / "lines/pysme_responses.npz")
+    raised = synthesis["case"].tolist().index(f"{element}+0.2")
+    theirs = synthesis["flux"][:, 0] - synthesis["flux"][:, raised]
+    ratios = [f"{name}Fe" for name in ("N", "Si", "S", "Ca", "Ti", "Cr", "Ni", "Zr", "Ce", "Nd")]
+    stars = pd.DataFrame(synthesis["parameters"], columns=["Teff", "logg", "FeH"])
+    stars = stars.assign(vsini=3.0, vmic=1.5, **dict.fromkeys(ratios, 0.0))
+    if element == "Fe":
+        richer = stars.assign(FeH=stars["FeH"] + 0.2, **dict.fromkeys(ratios, -0.2))
+    else:
+        richer = stars.assign(**{f"{element}Fe": 0.2})
+    ours = mock_lines().synthesise(stars) - mock_lines().synthesise(richer)
+    deepest = ours.max(axis=1) / theirs.max(axis=1)
+    overall = np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
+    assert np.all(np.abs(np.log2([deepest, overall])) < 1)
 
 
 def test_noise_is_correlated_as_in_real_spectra_and_errors_describe_it(survey):

@@ -6,9 +6,8 @@ from scipy.ndimage import gaussian_filter1d
 from halotrace.detection.ccf import SMOOTHING_KMS
 from halotrace.lines import RVS_WAVELENGTH
 from halotrace.surveys.line_lists import load_templates
-from tests.support.survey import DEFAULTS, ROOT
+from tests.support.survey import BUILT_IN, DEFAULTS
 
-BUILT_IN = [ROOT / f"resources/lines/{name}.csv" for name in ("neutron_capture", "strong_lines")]
 VELOCITIES = np.arange(-50.0, 51)
 
 

@@ -16,20 +16,22 @@ from halotrace.mock.synthesis import build_lines
 from halotrace.parallel import blocks
 from halotrace.selection.training import apply_galah_cuts, keep_labelled, match_reference
 from halotrace.surveys.galah import read_galah
-from halotrace.tables.lines import read_lines
+from halotrace.tables.lines import known_lines, read_lines
 from halotrace.user_tables.columns import UserTable
 
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULTS = load_config(ROOT / "config/config.yaml", {}).model_dump()
+BUILT_IN = [ROOT / f"resources/lines/{name}.csv" for name in ("neutron_capture", "strong_lines")]
 LABELS = list(PAPER_LABELS)
 ERRORS = [f"e_{name}" for name in LABELS]
 
 
+def rvs_lines():
+    return known_lines(BUILT_IN)
+
+
 def mock_lines(**depths):
-    lists = (
-        read_lines(ROOT / f"resources/lines/{n}.csv") for n in ("neutron_capture", "strong_lines")
-    )
-    return build_lines(*lists, DEFAULTS["mock"]["line_depths"] | depths)
+    return build_lines(*map(read_lines, BUILT_IN), DEFAULTS["mock"]["line_depths"] | depths)
 
 
 def spectra_of(stars, seed=1, lines=None):

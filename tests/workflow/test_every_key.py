@@ -102,6 +102,8 @@ CHANGES = {
     TRAINING: {
         "cannon.estimator": "plain",
         "cannon.order": 1,
+        "cannon.line_list": FILE,
+        "cannon.responses": {"cannon.responses.Si": FILE},
         "cannon.terms": ["Teff"],
         "cannon.windows": {"cannon.windows.FeH": [[1, 2]], "cannon.estimator": "plain"},
     },

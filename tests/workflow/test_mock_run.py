@@ -3,27 +3,19 @@ import pandas as pd
 import pytest
 from astropy.table import Table
 
+from halotrace.spectra import read_spectra
+from halotrace.tables.models import load_model
 from halotrace.tables.parquet import read_metadata
 from tests.support.survey import LABELS, ROOT
 from tests.support.workflow import Run
 
 ELEMENTS = ["FeH", "TiFe", "SiFe", "CaFe", "NiFe", "NdFe", "CeFe", "ZrFe"]
 TABLE_5 = {
-    *(
-        "Gaia_dr3_id",
-        "RA",
-        "e_RA",
-        "DEC",
-        "e_DEC",
-        "plx",
-        "e_plx",
-        "rvs_snr",
-        "flag_cannon",
-        "r_chi_sq",
-    ),
+    "Gaia_dr3_id", "RA", "e_RA", "DEC", "e_DEC", "plx", "e_plx", "rvs_snr", "flag_cannon",
+    "r_chi_sq",
     *(prefix + name for name in LABELS for prefix in ("", "e_")),
     *(f"flag_{name}" for name in ELEMENTS),
-}
+}  # fmt: skip
 
 
 def test_the_catalogue_is_table_5_and_follows_the_truth(small_run):
@@ -104,7 +96,7 @@ def test_real_spectra_get_labels_or_a_flag_from_the_mock_model(small_run, real_d
     run.snakemake("catalogue", inputs=inputs, inference={"shards": 5}, creek={"samples": []})
     stars = run.table("catalogue/stars")
     assert len(stars) == 4
-    assert (np.isfinite(stars[LABELS]).all(axis=1) | (stars["flag_cannon"] == 1)).all()
+    assert (stars["flag_fit"] == 0).all() and np.isfinite(stars[LABELS]).all(axis=None)
     assert read_metadata(run.folder / "results/catalogue/stars.parquet")["mock"] is True
 
 
@@ -113,7 +105,9 @@ def test_the_outside_checks(small_run, tmp_path):
     noisy, training = run.table("cannon/low_snr_reference"), run.table("cannon/training_set")
     assert noisy["snr"].max() < 50 and not noisy["source_id"].isin(training["source_id"]).any()
     scores = run.table("checks/low_snr")
-    assert (scores["stars"] == len(noisy)).all() and (scores["rmse"] < scores["plain_rmse"]).all()
+    assert (scores["stars"] == len(noisy)).all() and (
+        scores["predicted_rmse"] < scores["plain_rmse"]
+    ).all()
 
     alike = run.table("mock/truth").query("abs(FeH + 0.2) < 0.01 and logg < 3")
     alike[["source_id"]].assign(Cluster="Twins").to_csv(run.folder / "members.csv", index=False)
@@ -130,9 +124,23 @@ def test_as_published_gives_equation_9_and_the_plain_labels(small_run, tmp_path)
     plain, default = run.table("cannon/labels"), small_run.table("cannon/labels")
     np.testing.assert_allclose(plain["e_FeH"], np.hypot(plain["e_int_FeH"], plain["e_obs_FeH"]))
     np.testing.assert_allclose(plain["FeH"], default["plain_FeH"], atol=1e-4)
-    np.testing.assert_allclose(plain["distance_cannon"], default["distance_cannon"], rtol=1e-3)
     assert (default["flag_cannon"] >= default["flag_spectrum"]).all()
-    assert (default["flag_CeFe"] >= default["flag_prior_CeFe"]).all()
+    assert (default["flag_SiFe"] >= default["flag_spectrum"]).all()
+    assert 0 < plain["flag_cannon"].mean() < 0.5 and "response_SiFe" not in plain
+
+
+def test_infer_gives_the_workflows_values_and_flags(small_run):
+    results = small_run.folder / "results"
+    expected = small_run.table("cannon/labels").set_index("source_id")
+    spectra = read_spectra(next((results / "spectra/survey").glob("*.parquet")))
+    rows = np.flatnonzero(np.isin(spectra.source_id, expected.index))[:500]
+    ids = spectra.source_id[rows]
+    model = load_model(results / "cannon/model.parquet")
+    fits = model.infer(spectra.flux[rows], spectra.flux_error[rows], 10, source_id=ids)
+    expected = expected.loc[ids].drop(columns="snr").reset_index(drop=True)
+    assert list(fits) == list(expected)
+    pd.testing.assert_frame_equal(fits.filter(like="flag_"), expected.filter(like="flag_"))
+    np.testing.assert_allclose(fits["SiFe"], expected["SiFe"], atol=1e-3)
 
 
 def test_lint_is_clean(tmp_path):
@@ -151,14 +159,18 @@ def test_the_default_run_labels_ten_thousand_giants(default_run):
     assert default_run.would_run() == set()
 
 
-def test_detection_and_its_verdicts_in_the_catalogue(small_run, tmp_path):
-    assert (
-        small_run.table("detection/significance")
-        .set_index("species")["detected"][["Ca II", "Nd"]]
-        .all()
-    )
-    verdicts = read_metadata(small_run.folder / "results/catalogue/stars.parquet")["information"]
-    assert set(verdicts) == set(ELEMENTS) and verdicts["FeH"]["verdict"] == "measured"
+def test_one_verdict_serves_the_catalogue_and_detection(small_run, tmp_path):
+    about = read_metadata(small_run.folder / "results/catalogue/stars.parquet")["information"]
+    verdicts = {name: entry["verdict"] for name, entry in about.items()}
+    assert set(verdicts) == set(ELEMENTS)
+    assert verdicts["FeH"] == verdicts["SiFe"] == "measured"
+    assert verdicts["CeFe"] == "inferred from other labels"
+    stars = small_run.table("catalogue/stars")
+    for name, verdict in verdicts.items():
+        assert stars[f"flag_{name}"].all() == (verdict == "inferred from other labels"), name
+    found = small_run.table("detection/significance").set_index("species")
+    assert found["detected"]["Ca II"] and not found["detected"]["Ce"]
+    assert all(found["verdict"][name] == verdicts[f"{name}Fe"] for name in ("Zr", "Ce", "Nd"))
     run = small_run.copy_to(tmp_path)
     ids = run.table("cannon/labels")["source_id"][:2].tolist()
     run.snakemake("results/figures/pair_Nd.png", detection={"pairs": {"Nd": ids}})

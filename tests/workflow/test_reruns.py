@@ -54,7 +54,7 @@ AFTER_FITS = AFTER_FLAGS | {
     "plot_validation",
     "assess_abundances",
 }
-AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients"}
+AFTER_TRAINING = AFTER_FITS | {"train_model", "train_folds", "plot_coefficients", "detect_lines"}
 
 
 def test_a_second_run_does_nothing(small_run):
@@ -64,12 +64,10 @@ def test_a_second_run_does_nothing(small_run):
 @pytest.mark.parametrize(
     ("settings", "rules"),
     [
-        ({"cuts": {"max_ruwe": 1.4}}, AFTER_TRAINING | {"detect_lines", "select_training"}),
+        ({"cuts": {"max_ruwe": 1.4}}, AFTER_TRAINING | {"select_training"}),
         (
             {"giants": {"max_logg": 3}},
-            AFTER_TRAINING
-            | AFTER_ORBITS
-            | {"detect_lines", "select_training", "select_stars", "join_astrometry"},
+            AFTER_TRAINING | AFTER_ORBITS | {"select_training", "select_stars", "join_astrometry"},
         ),
         ({"cannon": {"order": 1}}, AFTER_TRAINING),
         ({"inference": {"realisations": 5}}, AFTER_FITS),

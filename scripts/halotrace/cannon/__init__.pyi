@@ -1,3 +1,4 @@
 from .model import CalibratedModel, CannonModel, train, train_calibrated
+from .populations import compare_populations
 
-__all__ = ["CalibratedModel", "CannonModel", "train", "train_calibrated"]
+__all__ = ["CalibratedModel", "CannonModel", "compare_populations", "train", "train_calibrated"]

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from halotrace.arrays import Floats
 from halotrace.cannon.neighbours import mean_neighbour_distance, own_neighbour_distance
 from halotrace.labels import chemical_labels, find_label, plain_column
+
+THRESHOLD = 2.0
+NEIGHBOURS = 10
 
 
 def flag_labels(
@@ -19,27 +23,30 @@ def flag_labels(
 ) -> pd.DataFrame:
     """``distance_<name>`` and ``flag_<name>`` for ``cannon`` (all labels) and each abundance.
 
-    ``scales`` holds each label's K, its cross-validated RMSE. Over L labels, a star is flagged
-    from a distance of ``threshold`` times sqrt(L), and whenever it has no labels. Distances use
-    the plain Cannon's labels. ``flag_spectrum`` also sets ``flag_cannon``, and
-    ``flag_prior_<name>`` sets ``flag_<name>``.
+    ``scales`` holds the K, or unit of distance, of each label that is to count. Over L labels, a
+    star is flagged from a distance of ``threshold`` times sqrt(L), and whenever it has no labels
+    or has ``flag_spectrum``. Distances use the plain Cannon's labels if the table has them.
     """
     columns: dict[str, object] = {}
-    plain = pd.DataFrame({name: labels[plain_column(labels, name)] for name in scales.index})
+    distances: dict[frozenset[str], Floats] = {}
+    is_unsound = labels.filter(["flag_fit", "flag_spectrum"]).any(axis=1)
     for flag, names in label_spaces(list(scales.index)).items():
-        points, known = ((table[names] / scales[names]).to_numpy() for table in (plain, training))
-        distance = mean_neighbour_distance(points, known, neighbours)
-        others = labels.filter(
-            ["flag_fit", "flag_spectrum" if flag == "cannon" else f"flag_prior_{flag}"]
-        )
-        far = ~(distance < threshold * np.sqrt(len(names)))
-        columns[f"flag_{flag}"] = (far | others.any(axis=1)).astype(np.int8)
-        columns[f"distance_{flag}"] = distance
+        space = frozenset(names)
+        if not space:
+            distances[space] = np.zeros(len(labels))
+        if space not in distances:
+            units = scales[names].to_numpy()
+            points = labels[[plain_column(labels, name) for name in names]].to_numpy() / units
+            known = training[names].to_numpy() / units
+            distances[space] = mean_neighbour_distance(points, known, neighbours)
+        is_near = distances[space] < threshold * np.sqrt(max(len(names), 1))
+        columns[f"flag_{flag}"] = (~is_near | is_unsound).astype(np.int8)
+        columns[f"distance_{flag}"] = distances[space]
     return pd.DataFrame(columns, index=labels.index)
 
 
 def scales_from_spread(
-    training: pd.DataFrame, *, threshold: float, neighbours: int
+    training: pd.DataFrame, *, threshold: float = THRESHOLD, neighbours: int = NEIGHBOURS
 ) -> dict[str, float]:
     """Scales for a model without cross-validation, under which 1% of its own stars are flagged."""
     points = (training / training.std()).to_numpy()

@@ -8,7 +8,7 @@ from pydantic import (
     model_validator,
 )
 
-from halotrace.config.section import NoneOrSeveral, Section
+from halotrace.config.section import InputFile, NoneOrSeveral, Section
 
 
 class Cannon(Section):
@@ -19,9 +19,17 @@ class Cannon(Section):
     order: int = Field(ge=1, le=6)
     """The plain Cannon holds every monomial up to this order."""
     terms: list[str] | None
-    """Monomials to use instead, such as `Teff^2*logg`. The constant is always included."""
+    """Monomials for the plain Cannon to use in place of `cannon.order`, such as `Teff^2*logg`.
+    The constant is always included."""
     windows: dict[str, list[tuple[float, float]]]
     """For any label, the ranges of wavelength (vacuum Angstrom) in which it may act."""
+    line_list: InputFile | None
+    """A table of `element` and `wavelength` (vacuum Angstrom) of the lines to which abundances are
+    tied. Unset: the built-in list for spectra of the RVS band, and otherwise the lines that
+    clearly follow each label."""
+    responses: dict[str, InputFile]
+    """For any element, a table of `wavelength` (vacuum Angstrom) and `response`: the change in a
+    synthetic spectrum when that element alone is raised. It replaces the element's lines."""
 
     @model_validator(mode="after")
     def _require_plain_for_windows(self) -> Self:
@@ -32,7 +40,7 @@ class Cannon(Section):
 
 class Validation(Section):
     folds: int = Field(ge=2, le=100)
-    """Folds of the cross-validation."""
+    """The number of folds in the cross-validation."""
 
 
 class InferenceSettings(Section):
@@ -47,4 +55,4 @@ class Flags(Section):
     threshold: PositiveFloat
     """Over L labels, a star is flagged from a distance of this times sqrt(L) (equation 7)."""
     neighbours: int = Field(ge=1, le=1000)
-    """The number of nearest training stars in that distance."""
+    """The number of nearest training stars over which equation 7's distance is averaged."""

@@ -1,6 +1,7 @@
-"""Whether an abundance is measured from the spectra, or inferred from the other labels."""
+"""How each abundance follows the reference, and where in the spectrum that comes from."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,74 +9,118 @@ import pandas as pd
 from halotrace.arrays import Bools, Floats, Ints
 from halotrace.cannon.calibrated.cleaning import Cleaned, fit_cleaner
 from halotrace.cannon.calibrated.estimator import fit_estimator, fit_scaling
+from halotrace.cannon.verdicts import INFERRED, MEASURED, PREDICTED
 from halotrace.detection.trends import other_label_terms
 from halotrace.labels import chemical_labels, describe_label
 from halotrace.lines import instrument_sigma
 from halotrace.parallel import map_threads
 
-MEASURED_SLOPE = 0.7
 ZERO_SIGMA = 3.0
 FOLDS = 4
 MASK_SIGMA = 3.0
 MIN_STARS_TO_MASK = 100
 _LEAST_SIGNAL = 0.15
 _COLUMNS = [
-    *("label", "verdict", "signal_from", "slope", "e_slope", "slope_masked", "e_slope_masked"),
-    *("rmse", "rmse_other_labels", "rmse_masked"),
-]
+    "label", "verdict", "signal_from", "share_measured", "lines", "e_response",
+    "slope", "e_slope", "slope_predicted", "e_slope_predicted", "slope_masked", "e_slope_masked",
+    "rmse", "rmse_predicted", "rmse_masked", "rmse_other_labels",
+]  # fmt: skip
 
 
 def information_table(
     fitted: pd.DataFrame,
     reference: pd.DataFrame,
     names: Sequence[str],
+    verdicts: pd.DataFrame,
+    masked: dict[str, pd.DataFrame],
+) -> pd.DataFrame:
+    """A row per abundance and for the metallicity.
+
+    ``fitted`` holds out-of-fold labels, ``verdicts`` is the model's table, and ``masked`` comes
+    from ``refit_without_lines``. No slope decides the verdict on an abundance ratio, because
+    anything that follows an element, such as a molecule, gives it a slope.
+    """
+    known: dict[str, Any] = {row["label"]: row for row in verdicts.to_dict("records")}
+    rows = []
+    for name in chemical_labels(names):
+        versions = {"": fitted[name], "_predicted": fitted.get(f"predicted_{name}", fitted[name])}
+        if name in masked:
+            versions["_masked"] = masked[name][name]
+        numbers = {}
+        for suffix, values in versions.items():
+            slope, error = response(values, reference, names, name)
+            numbers[f"slope{suffix}"] = slope
+            numbers[f"e_slope{suffix}"] = error
+            numbers[f"rmse{suffix}"] = ((values - reference[name]) ** 2).mean() ** 0.5
+        folds = fitted["fold"].to_numpy()
+        numbers["rmse_other_labels"] = rmse_from_other_labels(reference, names, name, folds)
+        has_slope = numbers["slope"] > ZERO_SIGMA * numbers["e_slope"]
+        judged = known.get(name, {"verdict": MEASURED if has_slope else INFERRED})
+        source = _signal_from(numbers, judged["verdict"])
+        rows.append({"label": name, "signal_from": source, **judged, **numbers})
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def _signal_from(numbers: dict[str, float], verdict: str) -> str:
+    """Where the predicted value gets its slope or, if it has none, the measured value."""
+    if verdict == INFERRED:
+        return "nowhere"
+    if not numbers["slope_predicted"] > ZERO_SIGMA * numbers["e_slope_predicted"]:
+        return "nowhere" if verdict == PREDICTED else "the listed lines"
+    if "slope_masked" not in numbers:
+        return "not tested"
+    is_halved = numbers["slope_masked"] < numbers["slope_predicted"] / 2
+    return "the listed lines" if is_halved else "elsewhere"
+
+
+def refit_without_lines(
+    labels: pd.DataFrame,
     spectra: tuple[Floats, Floats, Floats],
+    folds: Ints,
     lines: pd.DataFrame,
     resolution: float,
-) -> pd.DataFrame:
-    """A row per abundance, from out-of-fold fits and the stars' wavelengths, flux and errors."""
-    wavelength, *observed = spectra
+) -> dict[str, pd.DataFrame]:
+    """For each element with listed lines, predicted labels from spectra that lack those lines.
+
+    ``spectra`` are the training stars' wavelengths, flux and errors.
+    """
+    wavelength, flux, flux_error = spectra
     masks = {}
-    for name in chemical_labels(names):
-        masks[name] = np.zeros(len(wavelength), dtype=bool)
+    for name in chemical_labels(labels.columns):
+        mask = np.zeros(len(wavelength), dtype=bool)
         for centre in lines["wavelength"][lines["element"] == describe_label(name).element]:
-            masks[name] |= np.abs(wavelength - centre) < MASK_SIGMA * instrument_sigma(
-                centre, resolution
-            )
-    listed = [name for name, mask in masks.items() if 0 < mask.mean() < 0.9]
-    refits = {}
-    if listed and len(reference) >= MIN_STARS_TO_MASK:
-        cleaner = fit_cleaner(*observed)
-        given = (
-            reference[list(names)],
-            cleaner.clean(*observed),
-            cleaner.correlation,
-            fitted["fold"].to_numpy(),
-        )
-        refits = dict(
-            zip(
-                listed,
-                map_threads(lambda n: refit_out_of_fold(*given, masks[n]), listed),
-                strict=True,
-            )
-        )
-    rows = [assess_abundance(name, fitted, refits.get(name), reference, names) for name in masks]
-    return pd.DataFrame(rows, columns=_COLUMNS)
+            mask |= np.abs(wavelength - centre) < MASK_SIGMA * instrument_sigma(centre, resolution)
+        if 0 < mask.mean() < 0.9:
+            masks[name] = mask
+    if not masks or len(labels) < MIN_STARS_TO_MASK:
+        return {}
+    cleaner = fit_cleaner(flux, flux_error)
+    cleaned = cleaner.clean(flux, flux_error)
+    fits = map_threads(
+        lambda mask: refit_out_of_fold(labels, cleaned, cleaner.correlation, folds, mask),
+        list(masks.values()),
+    )
+    return dict(zip(masks, fits, strict=True))
 
 
 def refit_out_of_fold(
     labels: pd.DataFrame, cleaned: Cleaned, correlation: Floats, folds: Ints, masked: Bools
 ) -> pd.DataFrame:
-    """Held-out labels from the default estimator's two models, without the ``masked`` pixels."""
-    values, spectra = labels.to_numpy(dtype=float), cleaned.spectra[:, ~masked]
-    scaling, never = fit_scaling(list(labels.columns), values), np.full(values.shape[1], np.inf)
-    points, usable = np.full(values.shape, np.nan), np.isfinite(cleaned.variance)
+    """Held-out predicted labels, without the ``masked`` pixels."""
+    values = labels.to_numpy(dtype=float)
+    spectra = cleaned.spectra[:, ~masked]
+    scaling = fit_scaling(list(labels.columns), values)
+    never_freed = np.full(values.shape[1], np.inf)
+    usable = np.isfinite(cleaned.variance)
+    points = np.full(values.shape, np.nan)
     for fold in range(FOLDS):
-        held, kept = usable & (folds % FOLDS == fold), usable & (folds % FOLDS != fold)
+        held = usable & (folds % FOLDS == fold)
+        kept = usable & ~held
         if not held.any():
             continue
         known = scaling.to_points(values[kept])
-        estimator = fit_estimator(known, spectra[kept], cleaned.variance[kept], correlation, never)
+        variance = cleaned.variance[kept]
+        estimator = fit_estimator(known, spectra[kept], variance, correlation, never_freed)
         features = estimator.compression.features(spectra[held])
         points[held] = np.mean(estimator.fit(features, cleaned.variance[held]), axis=0)
     return pd.DataFrame(scaling.to_labels(points)[0], labels.index, labels.columns)
@@ -84,11 +129,13 @@ def refit_out_of_fold(
 def rmse_from_other_labels(
     reference: pd.DataFrame, names: Sequence[str], name: str, folds: Ints
 ) -> float:
-    terms, values = other_label_terms(reference, names, name), reference[name].to_numpy(dtype=float)
-    misses = [
-        terms[held] @ np.linalg.lstsq(terms[~held], values[~held])[0] - values[held]
-        for held in (folds == fold for fold in np.unique(folds))
-    ]
+    terms = other_label_terms(reference, names, name)
+    values = reference[name].to_numpy(dtype=float)
+    misses = []
+    for fold in np.unique(folds):
+        held = folds == fold
+        coefficients = np.linalg.lstsq(terms[~held], values[~held])[0]
+        misses.append(terms[held] @ coefficients - values[held])
     return float(np.sqrt(np.mean(np.concatenate(misses) ** 2)))
 
 
@@ -100,7 +147,8 @@ def response(
     Noise in the reference labels would flatten the slope, and let the other labels' trends leak
     into it. Their ``e_<label>``, where known, are therefore taken out of the normal equations.
     """
-    reference, values = reference[inferred.notna()], inferred.dropna().to_numpy()
+    reference = reference[inferred.notna()]
+    values = inferred.dropna().to_numpy()
     others = [other for other in names if other != name]
     terms = np.column_stack([other_label_terms(reference, names, name), reference[name]])
     errors = reference.reindex(columns=[f"e_{n}" for n in (*others, name)]).astype(float).fillna(0)
@@ -115,37 +163,3 @@ def response(
     slopes = inverse @ (values @ terms)
     scores = terms * (values - terms @ slopes)[:, None] + noise * slopes
     return float(slopes[-1]), float(np.linalg.norm(scores @ inverse[-1]))
-
-
-def verdict(slope: float, error: float) -> str:
-    if not slope > ZERO_SIGMA * error:
-        return "inferred from other labels"
-    return "measured" if slope >= MEASURED_SLOPE else "partly measured"
-
-
-def assess_abundance(
-    name: str,
-    fitted: pd.DataFrame,
-    masked: pd.DataFrame | None,
-    reference: pd.DataFrame,
-    names: Sequence[str],
-) -> dict[str, object]:
-    """One row of the information table. ``masked`` has the fits without the listed lines."""
-    slope, error = response(fitted[name], reference, names, name)
-    row = {"label": name, "slope": slope, "e_slope": error, "verdict": verdict(slope, error)}
-    row["rmse"] = ((fitted[name] - reference[name]) ** 2).mean() ** 0.5
-    row["rmse_other_labels"] = rmse_from_other_labels(
-        reference, names, name, fitted["fold"].to_numpy()
-    )
-    left, left_error, rmse, source = np.nan, np.nan, np.nan, "not tested"
-    if masked is not None:
-        left, left_error = response(masked[name], reference, names, name)
-        rmse = ((masked[name] - reference[name]) ** 2).mean() ** 0.5
-        source = "the listed lines" if left < slope / 2 else "elsewhere"
-    source = source if slope > ZERO_SIGMA * error else "nowhere"
-    return row | {
-        "rmse_masked": rmse,
-        "slope_masked": left,
-        "e_slope_masked": left_error,
-        "signal_from": source,
-    }

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import gaussian_filter1d
 from scipy.stats import median_abs_deviation, norm
 
 from halotrace.arrays import Floats
+from halotrace.cannon.abundances.templates import line_depths
 from halotrace.cannon.calibrated.cleaning import Cleaner, star_weights
+from halotrace.cannon.verdicts import INFERRED
 from halotrace.detection.templates import CONTROL, Template
 from halotrace.detection.trends import other_label_terms
 from halotrace.errors import ConfigError
@@ -48,17 +49,19 @@ class ReferenceSpectra:
         resolution: float,
     ) -> None:
         spectra, variance, _ = cleaner.clean(flux, flux_error)
-        self.wavelength, self.usable = wavelength, np.isfinite(variance)
+        self.wavelength = wavelength
+        self.usable = np.isfinite(variance)
         self.mean_flux = cleaner.flux + cleaner.centre * cleaner.error
         self.sigma = float(np.median(instrument_sigma(wavelength, resolution)))
-        self._pixels = self.sigma / np.median(np.abs(np.diff(wavelength)))
+        self._pixels = self.sigma / float(np.median(np.abs(np.diff(wavelength))))
         self._weight = star_weights(variance[self.usable]).astype(float)
         self._scores = spectra[self.usable] @ cleaner.components[:_PARAMETER_COMPONENTS].T
-        self._depths = self._line_depths(spectra[self.usable] * cleaner.error)
+        self._depths = line_depths(spectra[self.usable] * cleaner.error, self._pixels)
 
     def contrast(self, labels: pd.DataFrame, names: Sequence[str], name: str) -> Contrast:
         """The regression on one reference label, at fixed other labels and leading components."""
-        labels, weight = labels[self.usable], self._weight
+        labels = labels[self.usable]
+        weight = self._weight
         terms = np.hstack([other_label_terms(labels, names, name), self._scores])
         solver = np.linalg.pinv(terms * np.sqrt(weight)[:, None]) * np.sqrt(weight)
         excess = labels[name].to_numpy(dtype=float)
@@ -71,15 +74,8 @@ class ReferenceSpectra:
 
     def mean_dips(self) -> Contrast:
         """For lines that every star has: the mean spectrum's dips, over the usual ones."""
-        depth = self._line_depths(self.mean_flux)
+        depth = line_depths(self.mean_flux, self._pixels)
         return Contrast(depth, depth / median_abs_deviation(depth, scale="normal"))
-
-    def _line_depths(self, flux: Floats) -> Floats:
-        """A line-wide smoothing less a wider one, scaled to give a Gaussian line's depth."""
-        narrow, wide = (
-            gaussian_filter1d(flux, k * self._pixels, axis=-1, truncate=3) for k in (1, 5)
-        )
-        return np.asarray((wide - narrow) / (2**-0.5 - 26**-0.5))
 
 
 def line_significance(
@@ -90,7 +86,8 @@ def line_significance(
     The statistic is the strength-weighted sum of the pulls at the lines. In the null each line
     moves by itself to somewhere 5 to 80 line widths away, which samples the blends around it.
     """
-    grid, centres = spectra.wavelength, template.centres
+    grid = spectra.wavelength
+    centres = template.centres
     weights = template.strengths / np.linalg.norm(template.strengths)
     pulls = np.interp(centres, grid, contrast.pull)
     apart = np.abs(grid - centres[:, None]) / spectra.sigma
@@ -110,9 +107,14 @@ def line_significance(
     blend = absorbed - np.maximum(depth, 0) / np.log(10)
     lines = pd.DataFrame(
         {
-            **{"species": template.species, "wavelength": centres, "strength": template.strengths},
-            **{"depth_per_dex": depth, "significance": pulls, "carries_signal": pulls > 3},
-            **{"blend_depth": blend, "blended": blend > BLEND_DEPTH},
+            "species": template.species,
+            "wavelength": centres,
+            "strength": template.strengths,
+            "depth_per_dex": depth,
+            "significance": pulls,
+            "carries_signal": pulls > 3,
+            "blend_depth": blend,
+            "blended": blend > BLEND_DEPTH,
         }
     )
     row = {"species": template.species, "significance": significance, "p_value": p_value}
@@ -135,19 +137,33 @@ def search(
     seed: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per species, and a row per line. The control is tested on the mean spectrum."""
-    rows, tables = [], []
+    rows = []
+    tables = []
     for template in templates:
-        if is_control := template.species == CONTROL:
+        is_control = template.species == CONTROL
+        if is_control:
             contrast = spectra.mean_dips()
         else:
             contrast = spectra.contrast(reference, names, label_of(template.species, names))
-        row, lines = line_significance(
-            template, contrast, spectra, stream(seed, "null", template.species)
-        )
+        rng = stream(seed, "null", template.species)
+        row, lines = line_significance(template, contrast, spectra, rng)
+        if is_control:
+            lines = lines.assign(depth_per_dex=np.nan, blend_depth=np.nan, blended=False)
         rows.append(row | {"test": "mean dip" if is_control else "contrast"})
-        tables.append(
-            lines.assign(depth_per_dex=np.nan, blend_depth=np.nan, blended=False)
-            if is_control
-            else lines
-        )
+        tables.append(lines)
     return pd.DataFrame(rows), pd.concat(tables, ignore_index=True)
+
+
+def with_verdicts(significance: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """The table of ``search`` with the model's ``verdict`` on each element.
+
+    Thousands of spectra together can show lines that are too weak to measure in any one. Such an
+    element is ``significant`` but not ``detected``, as its abundances are flagged in every star.
+    """
+    elements = [describe_label(name).element for name in verdicts["label"]]
+    verdict = significance["species"].map(dict(zip(elements, verdicts["verdict"], strict=True)))
+    return significance.assign(
+        significant=significance["detected"],
+        detected=significance["detected"] & (verdict != INFERRED),
+        verdict=verdict.fillna(""),
+    )

@@ -74,7 +74,9 @@ def build_lines(
     paper's template star at [X/Fe] = 0. A depth of zero takes the element's lines out.
     """
     rng = stream(0, "mock_forest")
-    known = pd.concat([blends, _draw_forest(rng)], ignore_index=True).assign(log_gf=0.0)
+    known = pd.concat(
+        [blends.dropna(subset="width_ma"), _draw_forest(rng)], ignore_index=True
+    ).assign(log_gf=0.0)
     linear_width = SATURATION_A * np.expm1(known["width_ma"] / 1000 / SATURATION_A)
     known["log_gf"] = np.log10(linear_width) - log_strength(known, CLUMP_GIANT)
     parts = [known]

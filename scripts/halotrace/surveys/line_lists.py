@@ -11,6 +11,7 @@ import pandas as pd
 from halotrace.arrays import Floats
 from halotrace.detection.templates import Template, control, from_lines, from_spectrum
 from halotrace.errors import DataError
+from halotrace.labels import RVS_BAND
 from halotrace.lines import ATOMIC_NUMBERS, Atmosphere, air_to_vacuum
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
@@ -97,6 +98,30 @@ def listed_lines(built_in: Sequence[str], settings: Mapping[str, Any]) -> pd.Dat
     """The user's line list, or else ours."""
     known = known_lines(built_in)
     return read_moog(path, settings["medium"], known) if (path := settings["line_list"]) else known
+
+
+def with_abundance_lines(
+    built_in: Sequence[str], settings: Mapping[str, Any], grid: Floats
+) -> dict[str, Any]:
+    """The training's settings, with the ``lines`` and ``responses`` that its files hold."""
+    options = dict(settings)
+    path = options.pop("line_list")
+    lines = None
+    if path:
+        with reading(path):
+            table = open_table(Source(path))
+            lines = table.read({"wavelength": "wavelength"}, texts={"element": "element"}).dropna()
+    elif np.mean((grid >= RVS_BAND[0]) & (grid <= RVS_BAND[1])) > 0.5:
+        lines = known_lines(built_in)
+    responses = {name: _read_response(file, grid) for name, file in settings["responses"].items()}
+    return options | {"lines": lines, "responses": responses, "wavelength": grid}
+
+
+def _read_response(path: str, grid: Floats) -> Floats:
+    with reading(path):
+        table = open_table(Source(path)).read({"wavelength": "wavelength", "response": "response"})
+        wavelength, response = table.dropna().sort_values("wavelength").to_numpy().T
+        return np.asarray(np.interp(grid, wavelength, response, left=0, right=0))
 
 
 def load_templates(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from halotrace.arrays import Floats
+from halotrace.arrays import Bools, Floats
 from halotrace.errors import DataError
 from halotrace.parallel import blocks
 from halotrace.pixels import usable_pixels
@@ -15,6 +15,8 @@ COMPONENTS = 12
 CLIP_SIGMA = 8.0
 NOISY = 3.0
 """A pixel is trusted less once its error is this many times what the star's others suggest."""
+USELESS = 10.0
+"""From this many times on, it counts as missing."""
 MIN_COVERAGE = 0.5
 MAX_LAG = 6
 
@@ -49,6 +51,15 @@ class Cleaner:
                 for rows in blocks(len(flux), 32) or [slice(0)]
             ]
         return Cleaned(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def missing(self, flux: Floats, flux_error: Floats) -> Bools:
+        """The pixels that the training spectra cover, but that these lack or barely measure."""
+        with np.errstate(all="ignore"):
+            usable = usable_pixels(flux, flux_error)
+            some = slice(None, None, 1 + flux.shape[1] // 60)
+            errors = np.where(usable[:, some], flux_error[:, some] / self.error[some], np.inf)
+            limit = USELESS * np.median(errors, axis=1, keepdims=True).astype(np.float32)
+            return np.asarray(~(usable & (flux_error < limit * self.error)) & (self.flux != 0))
 
     def _clean(self, flux: Floats, flux_error: Floats) -> Cleaned:
         flux, error = flux.astype(np.float32), flux_error.astype(np.float32) / self.error

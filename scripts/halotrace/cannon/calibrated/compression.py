@@ -34,19 +34,25 @@ def fit_compression(
     basis = principal_components(spectra, weight, count)
     features = spectra @ basis.T
     # Components of pure noise only fit the training stars. Marchenko and Pastur give their limit.
-    power = np.diag(_noise_covariance(basis, correlation)) * (weight @ variance)
-    ratio = pixels / (2 * correlation.sum() - 1) * np.sum(weight**2)
-    real = weight @ features**2 > power * (1 + np.sqrt(ratio)) ** 2
+    power = np.diag(noise_covariance(basis, correlation)) * (weight @ variance)
+    real = weight @ features**2 > power * noise_edge(pixels, weight, correlation)
     kept = max(MIN_COMPONENTS, np.flatnonzero(real).max(initial=0) + 1)
     if pixels > 5 * MAX_COMPONENTS:
         basis, features = basis[:kept], features[:, :kept]
     if pixels - len(basis) > 2 * points.shape[1] + 1 and stars > 3 * (points.shape[1] + 6):
         filters, outputs = _label_filters(points, spectra, weight, basis, features)
         basis, features = np.vstack([basis, filters]), np.hstack([features, outputs])
-    return Compression(basis, _noise_covariance(basis, correlation)), features.astype(float)
+    return Compression(basis, noise_covariance(basis, correlation)), features.astype(float)
 
 
-def _noise_covariance(basis: Floats, correlation: Floats) -> Floats:
+def noise_edge(pixels: int, weight: Floats, correlation: Floats) -> float:
+    """The most by which a principal component of pure noise exceeds the noise's own variance."""
+    ratio = pixels / (2 * correlation.sum() - 1) * np.sum(weight**2)
+    return float((1 + np.sqrt(ratio)) ** 2)
+
+
+def noise_covariance(basis: Floats, correlation: Floats) -> Floats:
+    """Of the features that the rows of ``basis`` take from noise of unit variance."""
     size = 2 * basis.shape[1]
     # A correlation that was cut off can have negative power, which no noise has.
     power = np.maximum(2 * fft.rfft(correlation, size).real - 1, 0.02)

@@ -1,15 +1,15 @@
-"""The default estimator: its training in inner folds, and the table that it gives."""
+"""Predicted labels with calibrated errors: their training in inner folds, and their columns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from halotrace.arrays import Floats, Ids
+from halotrace.arrays import Floats, Ids, Ints
 from halotrace.cannon.calibrated.calibration import USUAL_SHARE, Calibration, HeldOut, calibrate
-from halotrace.cannon.calibrated.cleaning import Cleaner, fit_cleaner
+from halotrace.cannon.calibrated.cleaning import Cleaned, Cleaner
 from halotrace.cannon.calibrated.estimator import (
     Estimate,
     Estimator,
@@ -17,22 +17,19 @@ from halotrace.cannon.calibrated.estimator import (
     fit_estimator,
     fit_scaling,
 )
-from halotrace.errors import DataError
 from halotrace.labels import NEUTRON_CAPTURE, describe_label
-from halotrace.parallel import blocks, map_threads
+from halotrace.parallel import map_threads
 from halotrace.random import stream
 
-STARS_PER_BATCH = 256
-
-FOLDS = 5
-MIN_STARS = 40
 NOISE_LEVELS = (1.5, 4.0, 12.0)
 """Held-out stars are degraded to these multiples of the noisier training stars' variance."""
+
+Columns = dict[str, np.typing.NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False)
 class CalibratedEstimator:
-    """Everything that the default estimator has beyond the plain Cannon."""
+    """The estimator of lowest RMSE, whose prior is each label's trend with the others."""
 
     label_names: tuple[str, ...]
     cleaner: Cleaner
@@ -41,66 +38,49 @@ class CalibratedEstimator:
     calibration: Calibration
     pixel_misfit_limit: float
 
-    def infer(
-        self, flux: Floats, flux_error: Floats, ids: Ids, realisations: int, seed: int
-    ) -> pd.DataFrame:
-        """The columns of ``CalibratedModel.infer`` that are not the plain Cannon's."""
-        size = max(1, min(STARS_PER_BATCH, 2560 // max(realisations, 1)))
-        parts = map_threads(
-            lambda rows: self._fit(flux[rows], flux_error[rows], ids[rows], realisations, seed),
-            blocks(len(flux), size) or [slice(0)],
-        )
-        numbers, correlations, flags = map(np.concatenate, zip(*parts, strict=True))
-        names = self.label_names
-        ratios = np.array(names)[self.scaling.is_ratio]
-        return pd.concat(
-            [
-                pd.DataFrame(
-                    numbers,
-                    columns=[*(p + n for p in ("", "e_", "e_noise_") for n in names), "misfit"],
-                ),
-                pd.DataFrame(
-                    flags, columns=["flag_spectrum", *(f"flag_prior_{n}" for n in ratios)]
-                ),
-                pd.DataFrame(
-                    correlations, columns=[f"corr_{a}_{b}" for a, b in combinations(names, 2)]
-                ),
-            ],
-            axis=1,
-        )
+    @property
+    def ratio_names(self) -> list[str]:
+        return [self.label_names[place] for place in np.flatnonzero(self.scaling.is_ratio)]
 
-    def _fit(
-        self, flux: Floats, flux_error: Floats, ids: Ids, realisations: int, seed: int
-    ) -> tuple[Floats, ...]:
-        spectra, variance, pixel_misfit = self.cleaner.clean(flux, flux_error)
-        unusable, variance = np.isnan(variance), np.nan_to_num(variance, nan=1.0)
-        features = self.estimator.compression.features(spectra)
+    def fit(self, cleaned: Cleaned, ids: Ids, realisations: int, seed: int) -> Columns:
+        """Each label with its errors, the misfit, the flags, and the errors' correlations."""
+        variance = np.nan_to_num(cleaned.variance, nan=1.0)
+        features = self.estimator.compression.features(cleaned.spectra)
         estimate = self.estimator.estimate(features, variance)
         points = self.calibration.points(estimate.points, estimate.linear)
-        points[unusable] = np.nan
+        points[np.isnan(cleaned.variance)] = np.nan
         labels, slopes = self.scaling.to_labels(points)
+        failed = np.isnan(labels).any(axis=1)
         covariance = self.calibration.covariance(estimate, points, variance)
-        error, noise = (np.sqrt(np.einsum("sll->sl", c)) for c in (covariance, estimate.noise))
-        first, second = np.triu_indices(error.shape[1], 1)
-        correlations = covariance[:, first, second] / error[:, first] / error[:, second]
+        error = np.sqrt(np.einsum("sll->sl", covariance))
         if realisations:
             noise = self._realise(features, variance, ids, realisations, seed)
-        numbers = np.column_stack(
-            [labels, np.fmax(error, noise) * slopes, noise * slopes, estimate.misfit]
-        )
-        failed = np.isnan(labels).any(axis=1)
-        numbers[failed] = correlations[failed] = np.nan
+        else:
+            noise = np.sqrt(np.einsum("sll->sl", estimate.noise))
 
-        usual = (estimate.misfit < self.calibration.misfit_limit(variance)) & (
-            pixel_misfit < self.pixel_misfit_limit
-        )
+        columns: Columns = {}
+        tables = {"": labels, "e_": np.fmax(error, noise) * slopes, "e_noise_": noise * slopes}
+        for prefix, table in tables.items():
+            table[failed] = np.nan
+            for name, values in zip(self.label_names, table.T, strict=True):
+                columns[prefix + name] = values
+        columns["misfit"] = np.where(failed, np.nan, estimate.misfit)
+
+        usual = estimate.misfit < self.calibration.misfit_limit(variance)
+        usual &= cleaned.misfit < self.pixel_misfit_limit
         usual &= self.calibration.domain.holds(points)
+        columns["flag_spectrum"] = (failed | ~usual).astype(np.int8)
         # At three sigma beyond the threshold, an excess of one dex is seldom missed.
-        measured = (
-            self.scaling.one_dex(points) * estimate.sensitivity > self.estimator.release_sigma + 3
-        )
-        flags = ~np.column_stack([usual & ~failed, measured[:, self.scaling.is_ratio]])
-        return numbers, correlations.astype(np.float32), flags.astype(np.int8)
+        significance = self.scaling.one_dex(points) * estimate.sensitivity
+        noticed = significance > self.estimator.release_sigma + 3
+        for name, values in zip(self.ratio_names, noticed.T[self.scaling.is_ratio], strict=True):
+            columns[f"flag_prior_{name}"] = (~values).astype(np.int8)
+
+        correlation = (covariance / error[:, None] / error[:, :, None]).astype(np.float32)
+        correlation[failed] = np.nan
+        for (row, first), (column, second) in combinations(enumerate(self.label_names), 2):
+            columns[f"corr_{first}_{second}"] = correlation[:, row, column]
+        return columns
 
     def _realise(
         self, features: Floats, variance: Floats, ids: Ids, count: int, seed: int
@@ -120,29 +100,20 @@ def fit_refinement(
     names: Sequence[str],
     labels: Floats,
     errors: Floats,
-    flux: Floats,
-    flux_error: Floats,
+    cleaner: Cleaner,
+    cleaned: Cleaned,
+    folds: Ints,
     *,
     seed: int,
-) -> CalibratedEstimator:
-    """``labels`` must be finite, and ``errors`` zero where they are not known."""
-    cleaner = fit_cleaner(flux, flux_error)
-    spectra, variance, pixel_misfit = cleaner.clean(flux, flux_error)
-    usable = np.isfinite(variance)
-    if usable.sum() < (needed := max(MIN_STARS, 5 * len(names))):
-        raise DataError(
-            f"Calibrated errors need {needed} usable training spectra, and there are "
-            f"{usable.sum()}. Add stars, or set cannon.estimator to 'plain'."
-        )
-    labels, errors, spectra, variance = (a[usable] for a in (labels, errors, spectra, variance))
+) -> tuple[CalibratedEstimator, Floats, Floats]:
+    """The estimator, its labels for the training stars, and each label's out-of-fold RMSE.
+
+    ``labels`` must be finite, ``errors`` zero where they are not known, and every star usable.
+    """
+    spectra, variance, pixel_misfit = cleaned
     scaling = fit_scaling(names, labels)
     points = scaling.to_points(labels)
     sigma = np.array([_release_sigma(name) for name in names])
-    folds = stream(seed, "inner_folds").permutation(len(labels)) % FOLDS
-    levels = [
-        variance,
-        *(np.maximum(variance, k * np.quantile(variance, 0.9)) for k in NOISE_LEVELS),
-    ]
 
     def fit_without(fold: int) -> Estimator:
         kept = folds != fold
@@ -150,8 +121,35 @@ def fit_refinement(
             points[kept], spectra[kept], variance[kept], cleaner.correlation, sigma
         )
 
+    # The last leaves out no star.
+    *estimators, final = map_threads(fit_without, range(folds.max() + 2))
+    runs = _held_out_runs(estimators, cleaned, folds, seed)
+    calibration = calibrate(runs, scaling, labels, errors, np.isinf(sigma))
+    # The components hold some of the training stars' own noise. That is no reason to flag them.
+    own = final.estimate(final.compression.features(spectra), variance)
+    excess = np.nanquantile(own.misfit / calibration.misfit_limit(variance), USUAL_SHARE)
+    calibration = replace(calibration, misfit_limits=calibration.misfit_limits * max(excess, 1))
+    limit = max(1.3, 1.1 * float(np.quantile(pixel_misfit, 0.99)))
+
+    def labels_of(estimate: Estimate) -> Floats:
+        return scaling.to_labels(calibration.points(estimate.points, estimate.linear))[0]
+
+    rmse = np.sqrt(np.nanmean((labels_of(runs[0].estimate) - labels) ** 2, axis=0))
+    estimator = CalibratedEstimator(tuple(names), cleaner, scaling, final, calibration, limit)
+    return estimator, labels_of(own), rmse
+
+
+def _held_out_runs(
+    estimators: Sequence[Estimator], cleaned: Cleaned, folds: Ints, seed: int
+) -> list[HeldOut]:
+    """Every star's estimate by the model of the other folds: as observed, then with more noise."""
+    spectra, variance, _ = cleaned
+    noisier = np.quantile(variance, 0.9)
+    levels = [variance, *(np.maximum(variance, factor * noisier) for factor in NOISE_LEVELS)]
+
     def estimate_fold(fold: int) -> list[Estimate]:
-        held, estimator = folds == fold, estimators[fold]
+        held = folds == fold
+        estimator = estimators[fold]
         features = estimator.compression.features(spectra[held])
         noise = stream(seed, "added_noise", fold).standard_normal(features.shape)
         noise = noise @ np.linalg.cholesky(estimator.compression.noise).T
@@ -162,25 +160,13 @@ def fit_refinement(
             for level in levels
         ]
 
-    # The last leaves out no star.
-    estimators = map_threads(fit_without, range(FOLDS + 1))
+    by_fold = map_threads(estimate_fold, range(len(estimators)))
     order = np.argsort(np.argsort(folds, kind="stable"))
-    runs = [
-        HeldOut(
-            Estimate(*(np.concatenate(part)[order] for part in zip(*by_fold, strict=True))), level
-        )
-        for by_fold, level in zip(
-            zip(*map_threads(estimate_fold, range(FOLDS)), strict=True), levels, strict=True
-        )
-    ]
-    final = estimators[-1]
-    calibration = calibrate(runs, scaling, labels, errors, np.isinf(sigma))
-    # The components hold some of the training stars' own noise. That is no reason to flag them.
-    own = final.estimate(final.compression.features(spectra), variance).misfit
-    excess = np.nanquantile(own / calibration.misfit_limit(variance), USUAL_SHARE)
-    calibration = replace(calibration, misfit_limits=calibration.misfit_limits * max(excess, 1))
-    limit = max(1.3, 1.1 * float(np.quantile(pixel_misfit[usable], 0.99)))
-    return CalibratedEstimator(tuple(names), cleaner, scaling, final, calibration, limit)
+    runs = []
+    for place, level in enumerate(levels):
+        fields = zip(*(estimates[place] for estimates in by_fold), strict=True)
+        runs.append(HeldOut(Estimate(*(np.concatenate(parts)[order] for parts in fields)), level))
+    return runs
 
 
 def _release_sigma(name: str) -> float:

@@ -1,0 +1,1 @@
+"""Abundances measured from each element's own lines, and not shrunk towards a trend."""
