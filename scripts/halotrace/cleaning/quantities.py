@@ -207,10 +207,11 @@ def _are_too_many(values: Floats, impossible: Bools, sentinel: Bools) -> bool:
 
 
 def _wrong_unit(values: Floats, heading: str, name: str, quantity: Quantity) -> DataError:
+    example = np.sort(values)[len(values) // 2]
+    limit = f"above {quantity.high:g}" if example > quantity.high else f"below {quantity.low:g}"
     in_unit = f" in {quantity.unit}" if quantity.unit else ""
     return DataError(
         f"the column '{heading}' cannot be {name}{in_unit}: {len(values)} of its values, such as "
-        f"{np.sort(values)[len(values) // 2]:g}, lie outside {quantity.low:g} to "
-        f"{quantity.high:g}. Check that it is the column meant, and state its unit: in the table, "
-        "or under 'units' in the config."
+        f"{example:g}, lie {limit}. Check that it is the column meant, and state its unit: in the "
+        "table, or under 'units' in the config."
     )

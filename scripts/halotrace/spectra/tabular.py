@@ -155,14 +155,14 @@ def _holds_arrays(cells: pa.Array) -> bool:
 def _split_cells(cells: pa.Array, name: str, dtype: str = "float32") -> tuple[Floats, Any]:
     """Every value of a column of arrays, and the length of each array."""
     if is_text(cells):
-        cells = pc.ascii_trim_whitespace(cells)
-        opened = pc.match_substring_regex(cells, r"^[\[(]")
-        closed = pc.or_(pc.ends_with(cells, "]"), pc.ends_with(cells, ")"))
-        if pc.any(pc.and_not(opened, closed)).as_py():
+        opened = pc.match_substring_regex(cells, r"^\s*[\[(]")
+        unclosed = pc.and_not(opened, pc.or_(pc.ends_with(cells, "]"), pc.ends_with(cells, ")")))
+        # The slower test, past any spaces, is kept for the few cells that fail the quick one.
+        if pc.all(pc.match_substring_regex(cells.filter(unclosed), r"[\])]\s*$")).as_py() is False:
             raise DataError("an array is cut short: the file is truncated. Download it again.")
         if not pc.any(opened).as_py() and pc.any(pc.match_substring_regex(cells, r"\d")).as_py():
             raise DataError("there is no column 'wavelength'. Add it, or give flux as arrays.")
-        cells = pc.split_pattern(pc.ascii_trim(cells, "[]()"), ",")
+        cells = pc.split_pattern(pc.ascii_trim(cells, "[]() \t"), ",")
     lengths = np.array(pc.list_value_length(cells).fill_null(0))
     values = cells.flatten()
     try:

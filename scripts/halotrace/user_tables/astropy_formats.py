@@ -11,7 +11,7 @@ from astropy.io import fits
 from astropy.table import Table
 
 from halotrace.cleaning.cells import as_arrow, to_numbers
-from halotrace.cleaning.tables import columns_of
+from halotrace.cleaning.tables import TableLike, columns_of
 from halotrace.errors import DataError
 from halotrace.tables.files import Source, open_fits
 from halotrace.tables.formats import FITS, VOTABLE
@@ -39,21 +39,22 @@ def open_with_astropy(source: Source) -> UserTable:
 
 def open_hdu(hdu: Any, primary: Mapping[str, Any]) -> UserTable:
     """A FITS table, with the cards of the ``primary`` header as well as its own."""
-    if isinstance(hdu, fits.TableHDU):
-        table = _ascii_cells(hdu)
-    else:
-        table = Table.read(hdu, unit_parse_strict="silent", mask_invalid=False)
     units = {column.name: column.unit or "" for column in hdu.columns}
+    header = {**primary, **hdu.header}
     notes = {
-        column.name: " ".join(
-            str(hdu.header.get(f"{key}{n}", "")) for key in ("TUCD", "TCTYP", "TCOMM")
-        )
-        for n, column in enumerate(hdu.columns, start=1)
+        name: " ".join(str(header.get(f"{key}{n}", "")) for key in ("TUCD", "TCTYP", "TCOMM"))
+        for n, name in enumerate(units, start=1)
     }
-    return _wrap(table, {**primary, **hdu.header, **table.meta}, units, notes)
+    if isinstance(hdu, fits.TableHDU):
+        return _wrap(_ascii_cells(hdu), header, units, notes)
+    # Nulls and astropy's own notes need its Table, which takes longer than a small file's data.
+    if "COMMENT" in hdu.header or any(column.null is not None for column in hdu.columns):
+        table = Table.read(hdu, unit_parse_strict="silent", mask_invalid=False)
+        return _wrap(table, header | table.meta, units, notes)
+    return _wrap({name: np.asarray(hdu.data[name]) for name in units}, header, units, notes)
 
 
-def _ascii_cells(hdu: Any) -> Table:
+def _ascii_cells(hdu: Any) -> dict[str, Any]:
     """The fields as text. astropy would read a blank as 0, and fails on a null that is 'NaN'."""
     records = np.ndarray.view(hdu.data, np.ndarray)
     columns = {}
@@ -64,7 +65,7 @@ def _ascii_cells(hdu: Any) -> Table:
             values = to_numbers(as_arrow(cells), column.name)
             cells = values * (column.bscale or 1) + (column.bzero or 0)
         columns[column.name] = cells
-    return Table(columns)
+    return columns
 
 
 def _open_votable(source: Source) -> UserTable:
@@ -86,7 +87,7 @@ def _first(tables: Sequence[Any], source: Source) -> Any:
 
 
 def _wrap(
-    table: Table,
+    table: TableLike,
     header: Mapping[str, Any],
     units: Mapping[str, str],
     notes: Mapping[str, str] | None = None,
