@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from astropy.io import fits
+from astropy.nddata import CCDData, InverseVariance, StdDevUncertainty, VarianceUncertainty
 from astropy.table import Table
 from astropy.wcs import WCS
+from specutils import Spectrum
 from specutils.utils.wcs_utils import vac_to_air
 
 from halotrace.errors import DataError
@@ -117,6 +119,28 @@ def test_masked_cells_and_sentinels_are_no_flux(tmp_path, kind, stars):
     Table(columns).write(tmp_path / f"a.{kind}")
     found = read_spectra(tmp_path / f"a.{kind}")
     np.testing.assert_array_equal(found.flux[0], [1, np.nan, np.nan, 1])
+
+
+@pytest.mark.parametrize(
+    ("kind", "power"), [(StdDevUncertainty, 1), (VarianceUncertainty, 2), (InverseVariance, -2)]
+)
+@pytest.mark.parametrize("writer", ["tabular-fits", "wcs1d-fits", "astropy"])
+def test_what_specutils_and_astropy_write(tmp_path, writer, kind, power):
+    parts = {"wcs": WCS(standard("WAVE")), "uncertainty": kind(ERROR**power), "mask": GRID < 6001}
+    if writer == "astropy":
+        CCDData(line(GRID) * u.Jy, **parts).write(tmp_path / "a.fits")
+    else:
+        Spectrum(line(GRID) * u.Jy, **parts).write(tmp_path / "a.fits", format=writer)
+    found = read_spectra(tmp_path / "a.fits")
+    np.testing.assert_allclose(found.wavelength, GRID)
+    np.testing.assert_allclose(found.flux[0], np.where(GRID < 6001, np.nan, line(GRID)), rtol=1e-6)
+    np.testing.assert_allclose(found.flux_error, 0.01, rtol=1e-6)
+
+
+def test_a_text_files_comments_may_say_air(tmp_path):
+    pixels = np.column_stack([GRID / 10, line(in_vacuum(GRID)), ERROR])
+    np.savetxt(tmp_path / "a.txt", pixels, header="Wavelengths are in air\nwave flux err\nnm - -")
+    assert_is_the_line(read_spectra(tmp_path / "a.txt"))
 
 
 def test_errors_are_put_in_the_unit_of_the_flux(tmp_path):

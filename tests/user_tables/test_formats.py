@@ -57,6 +57,7 @@ def test_any_format_unit_and_order_gives_the_same_stars(tmp_path, name, seed):
     [
         "# Star Dist\n# - pc\nHD1 2000\nHD2 3000\n",
         "Star,Dist\n,pc\nHD1,2000\nHD2,3000\n",
+        "Name\tDist\tF\n \tpc\tmW/m2\n---\t--\t--\nHD1\t2000\t1\nHD2\t3000\t1\n",
         "Star,Dist [pc]\nHD1,2000\nHD2,3000\n",
         "# |pc\n#---|----\nStar|Dist\nHD1|2000\nHD2|3000\n",
         "| Star | Dist |\n|------|------|\n| HD1 | 2 |\n| HD2 | 3 |\n",
@@ -153,6 +154,12 @@ def test_ids_under_an_unusual_name_must_be_named(tmp_path):
 def test_stars_without_a_gaia_id_do_not_become_one_star(tmp_path):
     text = f"source_id,FeH\n{GAIA[0]},-1\n0,-2\n0,-3\n-9999,0\n"
     assert from_text(tmp_path, text, "FeH")["source_id"].tolist() == [GAIA[0]]
+
+
+def test_a_unit_at_the_end_of_a_name_counts_only_if_it_fits(tmp_path):
+    text = "id,dist_pc,v_rad\na,200,50\n"
+    stars = from_text(tmp_path, text, distance="dist_pc", radial_velocity="v_rad")
+    assert stars.loc[0, ["distance", "radial_velocity"]].tolist() == [0.2, 50]
 
 
 def test_an_error_needs_a_unit_if_its_quantity_is_not_in_ours(tmp_path):

@@ -10,7 +10,7 @@ import numpy as np
 
 from halotrace.arrays import Bools, Floats
 from halotrace.cleaning.cells import as_arrow, from_sexagesimal, to_numbers
-from halotrace.cleaning.units import convert
+from halotrace.cleaning.units import convert, split_unit
 from halotrace.errors import DataError
 from halotrace.labels import describe_label
 
@@ -75,6 +75,14 @@ _LABELS = {
     "abundance": Quantity("dex", -8.5, 8.5),
 }
 
+# Only those that fit the quantity: v_rad is no angle.
+_SUFFIXES = {
+    "kpc": ("pc",),
+    "pc": ("kpc",),
+    "deg": ("rad", "hr", "hour", "hours"),
+    "mas": ("arcsec", "uas"),
+}
+
 _NINES = np.array(
     [
         float("9" * whole + "." + "9" * decimals)
@@ -104,6 +112,14 @@ def quantity_of(name: str) -> Quantity:
     if found is None:
         return Quantity()
     return found if measured == name else found.error
+
+
+def unit_in_heading(heading: str, name: str) -> str:
+    """The unit that a heading has in brackets, or ends with as ``dist_pc`` does."""
+    suffix = heading.rpartition("_")[2].lower() if "_" in heading else ""
+    return split_unit(heading)[1] or (
+        suffix if suffix in _SUFFIXES.get(quantity_of(name).unit, ()) else ""
+    )
 
 
 def require_units_of_errors(units: Mapping[str, str], headings: Mapping[str, str]) -> None:
@@ -200,8 +216,8 @@ def _are_sentinels(values: Floats, impossible: Bools, quantity: Quantity) -> Boo
 
 def _are_too_many(values: Floats, impossible: Bools, sentinel: Bools) -> bool:
     """Whether the fault is the column's, not a few stars'. A repeated value, which is the
-    catalogue's own sentinel, counts once."""
-    wrong = np.unique(values[impossible]).size
+    catalogue's own sentinel, counts once, and 0 and -1 not at all."""
+    wrong = np.setdiff1d(values[impossible], [0, -1]).size
     known = np.unique(values[~np.isnan(values) & ~sentinel]).size
     return wrong > known / 2 or (wrong >= 10 and wrong > known / 10)
 

@@ -166,6 +166,8 @@ def one_row_per_star(table: TableLike) -> pd.DataFrame:
 def columns_of(table: TableLike) -> dict[str, Any]:
     """Each column by its name, as the table holds it. A ``SkyCoord`` becomes its components."""
     columns: dict[str, Any]
+    if isinstance(table, pd.Series) and isinstance(table.name, str):
+        table = table.to_frame()
     if isinstance(table, pd.DataFrame):
         if table.columns.has_duplicates:
             twice = table.columns[table.columns.duplicated()][0]
@@ -240,7 +242,11 @@ def _ids_as_given(column: pa.Array, name: str) -> "pd.Series[Any]":
 
 def _other_column(cells: Any, name: str) -> Any:
     """Whole numbers with gaps stay whole, since they may be ids."""
-    column = as_arrow(cells)
+    try:
+        column = as_arrow(cells)
+    except (ValueError, pa.ArrowException):
+        # Objects that Arrow does not know are of no use to the science, and stay as they are.
+        return pd.Series(list(cells))
     if is_text(column):
         return to_text(column)
     if pa.types.is_floating(column.type):

@@ -42,13 +42,20 @@ def axis_without_column(header: Header, others: Mapping[str, Any], pixels: int) 
     if "CRVAL1" in header:
         return axis_from_header(header, pixels)
     for name, values in others.items():
-        is_grid = np.shape(values) == (pixels,) and np.asarray(values).dtype.kind == "f"
-        if is_grid and pixels > 9 and abs(np.sign(np.diff(values)).sum()) == pixels - 1:
+        if np.shape(values) == (pixels,) and _could_be_wavelengths(np.asarray(values)):
             raise DataError(
                 f"there is no 'wavelength', but '{name}' could be it. Rename it so, or remove it."
             )
     is_rvs = pixels == RVS_WAVELENGTH.size
     return Axis(RVS_WAVELENGTH.copy() if is_rvs else np.full(pixels, np.nan))
+
+
+def _could_be_wavelengths(values: Any) -> bool:
+    """Pixel numbers rise steadily too, but start at 0 or 1."""
+    if values.dtype.kind not in "fi" or len(values) < 10 or values[0] in (0, 1):
+        return False
+    steps = np.diff(values)
+    return bool(np.all(steps > 0) or np.all(steps < 0))
 
 
 def as_float32(values: Floats) -> Floats:

@@ -19,12 +19,11 @@ from halotrace.errors import DataError
 from halotrace.spectra.batches import as_float32, log_reading, stars_per_batch
 from halotrace.spectra.collection import Spectra
 from halotrace.spectra.roles import (
-    BAD_PIXEL_NAMES,
     ERROR_POWERS,
     FLUX_NAMES,
-    GOOD_PIXEL_NAMES,
     find_roles,
     find_wavelength,
+    is_mask,
 )
 from halotrace.spectra.tabular import iter_table_spectra, pixel_numbers
 from halotrace.spectra.wavelengths import Axis, axis_from_header, read_axis
@@ -36,6 +35,8 @@ log = logging.getLogger("halotrace")
 ID_KEYWORDS = ("SOURCEID", "SOURCE_ID", "STAR_ID", "STARID", "TARGETID", "CNAME", "OBJECT")
 MAX_OVERLAP = 0.9
 """Two HDUs that share more of their wavelengths are not two arms."""
+# astropy names the image UNCERT, whichever kind it is.
+_UNCERTAINTIES = {"VarianceUncertainty": "VAR", "InverseVariance": "IVAR"}
 _NOT_THE_STAR = re.compile(
     r"SKY|SKYSPEC|SKYFLUX|BACKGROUND|BKG|CONT|CONTINUUM|MODEL|BESTFIT|FIT|TEMPLATE|SYNTH(ETIC)?|"
     r"RESID(UALS?)?|TELL(URIC)?|TRANS(MISSION)?|BLAZE|FLAT|ARC|LSF|FWHM|RES(OLUTION)?|SNR|CCF"
@@ -210,11 +211,11 @@ def _flux_images(hdus: Any) -> list[_Image]:
         if not hdu.is_image or hdu.data is None:
             continue
         words = _words(hdu)
-        usual = (*ERROR_POWERS, *BAD_PIXEL_NAMES, *GOOD_PIXEL_NAMES)
-        roles = [word for word in words if find_name([word], *usual) or find_wavelength([word])]
+        roles = list(filter(_is_companion, words))
         stem = [word for word in words if word not in (*roles, "FLUX", "SCI", "PRIMARY")]
         if roles:
-            companions.append((hdu, roles[-1], stem, len(images)))
+            role = _UNCERTAINTIES.get(hdu.header.get("UTYPE"), roles[-1])
+            companions.append((hdu, role, stem, len(images)))
         else:
             images.append(_Image(hdu, stem))
     stars = [image for image in images if _is_the_star(image.hdu)]
@@ -228,6 +229,10 @@ def _flux_images(hdus: Any) -> list[_Image]:
         if owners:
             owners[0].companions.setdefault(role, hdu)
     return stars
+
+
+def _is_companion(word: str) -> bool:
+    return bool(find_name([word], *ERROR_POWERS) or is_mask(word) or find_wavelength([word]))
 
 
 def _image_arm(image: _Image, hdus: Any, relative_error: float | None) -> ObservedArm:

@@ -18,7 +18,8 @@ def iter_npz(source: Source, relative_error: float | None) -> Iterator[Spectra]:
     """Single values, such as ``wavelength_unit`` and ``medium``, serve as the header."""
     with open_npz(source) as arrays:
         readable = {name: array for name, array in arrays.items() if not array.dtype.hasobject}
-        header = {name: array[()] for name, array in readable.items() if not array.shape}
+        singles = {name: array for name, array in readable.items() if array.shape in ((), (1,))}
+        header = {name.upper(): array[...].item() for name, array in singles.items()}
         yield from _iter_arrays(arrays, header, {}, relative_error)
 
 
@@ -34,7 +35,7 @@ def iter_hdf5(source: Source, relative_error: float | None) -> Iterator[Spectra]
 
 def _decoded(attributes: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        key: value.decode() if isinstance(value, bytes) else value
+        key.upper(): value.decode() if isinstance(value, bytes) else value
         for key, value in attributes.items()
     }
 
@@ -61,7 +62,13 @@ def _iter_arrays(
         note = str(card(about, "description") or "")
         axis = read_axis(arrays[name][:], name, about, units.get(name, ""), note)
     else:
-        grids = {n: a[:] for n, a in others.items() if a.shape == (pixels,) and a.dtype.kind == "f"}
+        grids = {
+            name: array[:] if array.shape == (pixels,) else array[:1][0]
+            for name, array in others.items()
+            if array.shape in ((pixels,), (stars, pixels))
+            and array.dtype.kind in "fi"
+            and name != column
+        }
         axis = axis_without_column({**header, **attributes.get(roles.flux, {})}, grids, pixels)
     log_reading(roles, axis, column)
     yield from iter_rows(spectra, roles, ids, axis)

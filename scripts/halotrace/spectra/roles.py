@@ -21,17 +21,18 @@ ERROR_POWERS = {
         ["flux_error", "flux_err", "err_flux", "e_flux", "flux_errors", "flux_unc"], 1.0
     ),
     **dict.fromkeys(["err", "error", "errs", "errors", "sigma", "noise"], 1.0),
-    **dict.fromkeys(["uncertainty", "uncert"], 1.0),
+    **dict.fromkeys(["uncertainty", "uncert", "std", "stddev"], 1.0),
     **dict.fromkeys(["ivar", "flux_ivar", "invvar", "inverse_variance"], -0.5),
     **dict.fromkeys(["var", "variance", "flux_var", "stat"], 0.5),
 }
 """The power that makes a standard deviation of each kind of error."""
-BAD_PIXEL_NAMES = (
-    "mask", "masks", "flux_mask", "and_mask", "pixel_mask", "pixmask", "bitmask", "qual", "quality",
-    "dq", "flag", "flags", "pixel_flags", "bad", "bad_pixel", "bad_pixels", "badpix", "bpm",
-    "masked", "bad_pixel_mask",
-)  # fmt: skip
-GOOD_PIXEL_NAMES = ("good", "good_pixel", "good_pixels", "goodpix", "valid")
+# These patterns match a name without its case and punctuation. The masks that they pass over mark
+# the continuum, lines, or for SDSS a fault in any one exposure.
+_BAD_PIXELS = re.compile(
+    r"(?!cont|line|window|fit|ormask).*mask(s|ed)?|(is)?bad(pix(els?)?)?|(pix(el)?)?flags?|"
+    r"qual(ity)?|dq|bpm"
+)
+_GOOD_PIXELS = re.compile(r"(is)?(good|valid)(pix(els?)?)?(mask)?|weights?")
 WAVELENGTH_NAMES = (
     "wavelength", "wavelength_nm", "wave", "lambda", "loglam", "wavelengths", "waves", "wl", "wav",
     "lam", "awav", "dispersion", "spectral_axis", "frequency",
@@ -65,7 +66,7 @@ class Roles:
         flux = plain_pixels(cells[self.flux], self.flux)
         for name in self.masks:
             marked = np.nan_to_num(plain_pixels(cells[name], name)) != 0
-            is_good = find_name([name], *GOOD_PIXEL_NAMES)
+            is_good = _GOOD_PIXELS.fullmatch(plain_name(name))
             flux = np.where(~marked if is_good else marked, np.nan, flux)
         if self.error is None:
             # A star that is masked throughout has no median.
@@ -100,8 +101,12 @@ def find_roles(
     scale = 1.0
     if error and power == 1:
         scale = error_scale(tidy_unit(units.get(flux)), tidy_unit(units.get(error)))
-    masks = [name for name in names if find_name([name], *BAD_PIXEL_NAMES, *GOOD_PIXEL_NAMES)]
+    masks = list(filter(is_mask, names))
     return Roles(flux, error, power, masks, find_wavelength(names), relative_error, scale)
+
+
+def is_mask(name: str) -> bool:
+    return any(pattern.fullmatch(plain_name(name)) for pattern in (_BAD_PIXELS, _GOOD_PIXELS))
 
 
 def find_wavelength(names: Iterable[str]) -> str | None:

@@ -40,6 +40,9 @@ def read_axis(values: Any, name: str, header: Header, unit: str = "", note: str 
         or (suffix[0].lstrip("_") if suffix else "")
         or tidy_unit(card(header, "wavelength_unit", "wavelength_units", "wave_unit", "waveunit"))
     )
+    # An unqualified unit may be the flux's.
+    shared = tidy_unit(card(header, "unit", "units"))
+    unit = unit or (shared if looks_like_unit(shared) else "")
     if name.lower().startswith("log"):
         values = _from_logarithms(plain_pixels(values, name))
         unit = _without_logarithm(unit) or "Angstrom"

@@ -13,7 +13,7 @@ from halotrace.cleaning.astrometry import require_plausible_astrometry
 from halotrace.cleaning.cells import as_arrow, to_text
 from halotrace.cleaning.ids import to_ids, without_null_ids
 from halotrace.cleaning.names import find_name, require_name
-from halotrace.cleaning.quantities import clean_column, require_units_of_errors
+from halotrace.cleaning.quantities import clean_column, require_units_of_errors, unit_in_heading
 from halotrace.cleaning.units import split_unit, tidy_unit
 from halotrace.errors import DataError
 from halotrace.labels import plain_name
@@ -90,7 +90,10 @@ class UserTable:
             columns["source_id"] = without_null_ids(to_ids(as_arrow(cells[ids]), ids))
             log.info("source_id from '%s'", self.headings.get(ids, ids))
         headings = {ours: self.headings.get(name, name) for ours, name in found.items()}
-        stated = {ours: self.unit(name) for ours, name in found.items()}
+        stated = {
+            ours: self.unit(name) or unit_in_heading(headings[ours], ours)
+            for ours, name in found.items()
+        }
         stated |= {ours: unit for ours, unit in (units or {}).items() if ours in found}
         require_units_of_errors(stated, headings)
         # The first rows of a sorted table can all be extreme, or lie in one strip of the sky.

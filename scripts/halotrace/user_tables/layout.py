@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -41,6 +41,8 @@ class Layout:
     first_row: list[str]
     units: list[str] = field(default_factory=list)
     decimal_mark: str = ""
+    commented_rows: int = 0
+    """The comments between the column names and the first row."""
 
     @property
     def is_ecsv(self) -> bool:
@@ -69,11 +71,15 @@ def find_layout(source: Source) -> Layout:
     """Find the delimiter, the column names and any units, past comments, titles and blanks."""
     comments: list[Line] = []
     lines: list[Line] = []
+    ruled: set[int] = set()
     characters = 0
     for number, line in _iter_lines(source):
         if re.match(COMMENT, line):
             comments.append((number, line.lstrip()[1:].rstrip("\n")))
-        elif not re.match(FILLER, line):
+        elif re.match(FILLER, line):
+            if "--" in line:
+                ruled.add(number - 1)
+        else:
             characters += len(line)
             # Array cells can be longer than the csv module allows, and only their start matters.
             lines.append((number, _ARRAY.sub("[", line.rstrip("\n"))))
@@ -85,7 +91,9 @@ def find_layout(source: Source) -> Layout:
         # Under a heading such as "Star name", a space is part of each name.
         if delimiters == " " and any(plain_name(line) in _ID_NAMES for _, line in lines[:3]):
             continue
-        layouts = filter(None, (_try_delimiter(sign, lines, comments) for sign in delimiters))
+        layouts = filter(
+            None, (_try_delimiter(sign, lines, comments, ruled) for sign in delimiters)
+        )
         if layout := max(layouts, key=lambda found: len(found.names), default=None):
             return layout
     if not any(any(_split(line, ",")[1:]) for _, line in lines[-2:]):
@@ -132,8 +140,9 @@ def _one_column(lines: Sequence[Line], comments: Sequence[Line]) -> Layout:
 
 
 def _try_delimiter(
-    delimiter: str, lines: Sequence[Line], comments: Sequence[Line]
+    delimiter: str, lines: Sequence[Line], comments: Sequence[Line], ruled: Collection[int]
 ) -> Layout | None:
+    """``ruled`` are the numbers of the lines that have a line of dashes under them."""
     rows = [(number, _split(line, delimiter)) for number, line in lines]
     widths = Counter(len(row) for _, row in rows)
     # Lines of a title may outnumber the rows of a short table.
@@ -146,7 +155,13 @@ def _try_delimiter(
     remarks = [(number, _split(text, delimiter)) for number, text in plain_comments]
     remarks = [(number, row) for number, row in remarks if len(row) == width]
     above = [(number, row) for number, row in remarks if number < start]
-    header = _find_header([(n, row) for n, row in rows if len(row) == width], above)
+    full = [(number, row) for number, row in rows if len(row) == width]
+    # VizieR writes the names, their units and then dashes.
+    is_viziers = (
+        len(full) > 1 and full[1][0] == start + 1 and start + 1 in ruled and not _has_ids(full[1:2])
+    )
+    is_viziers = is_viziers and not _has_numbers(full[1][1])
+    header = full[0] if is_viziers else _find_header(full, above)
     if header is None:
         return None
     below = [(number, row) for number, row in rows if number > header[0]]
@@ -154,7 +169,7 @@ def _try_delimiter(
         return None
     near = [row for number, row in remarks if abs(number - header[0]) <= 2]
     units = next((row for row in near if row != header[1] and _are_units(row, below)), [])
-    if below and _are_units(below[0][1], below[1:]):
+    if is_viziers or (below and _are_units(below[0][1], below[1:])):
         units = below.pop(0)[1]
     _require_no_rows_above([row for number, row in rows if number < header[0]], below, width)
     skipped = below[0][0] if below else rows[-1][0] + 1
@@ -166,6 +181,7 @@ def _try_delimiter(
         below[0][1] if below else [],
         units,
         _decimal_mark([cell for _, row in below for cell in row], delimiter),
+        sum(header[0] < number < skipped and row != units for number, row in remarks),
     )
 
 

@@ -1,6 +1,7 @@
 """Opening a user's table in any common format, and finding its ids."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -22,6 +23,10 @@ from halotrace.user_tables.layout import Layout, find_layout, fixed_width_format
 from halotrace.user_tables.text import iter_text
 
 log = logging.getLogger("halotrace")
+
+_MEDIUM = re.compile(
+    r"(?i)(wavelengths?|medium)\b.{0,25}\b(air(?!.?mass)|vacuum)\b|\b(air|vacuum) wavelength"
+)
 
 
 def open_table(source: Source) -> UserTable:
@@ -75,7 +80,10 @@ def open_text(source: Source, layout: Layout) -> UserTable:
 
     units = dict(zip(layout.names, layout.units, strict=False))
     table = UserTable(layout.names, fetch, units=units, decimal_mark=layout.decimal_mark)
-    return _with_astropy_header(table, layout.comments[1:]) if layout.is_ecsv else table
+    if layout.is_ecsv:
+        return _with_astropy_header(table, layout.comments[1:])
+    medium = _MEDIUM.search("\n".join(layout.comments))
+    return replace(table, header={"medium": medium[0]}) if medium else table
 
 
 def _columns(table: pa.Table | pa.RecordBatch) -> Mapping[str, Any]:

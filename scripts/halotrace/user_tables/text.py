@@ -26,7 +26,7 @@ def iter_text(source: Source, layout: Layout, names: Sequence[str]) -> Iterator[
     if not layout.first_row:
         return
     wanted = [layout.names.index(name) for name in names]
-    comments = 0
+    comments = layout.commented_rows
     ragged = []
 
     def skip_filler(row: pyarrow.csv.InvalidRow) -> str:
