@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from halotrace.cannon import train
 from halotrace.lines import RVS_WAVELENGTH
 from tests.support.dag import Planned
-from tests.support.survey import mock_survey
+from tests.support.survey import ROOT, mock_survey
 from tests.support.workflow import SMALL_MOCK, Run
 
 
@@ -66,3 +67,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "small_run" if "small_run" in item.fixturenames else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the workflow to edit."""
+    ignore = shutil.ignore_patterns("__pycache__")
+    packaged = (f"resources/{name}" for name in ("lines", "solar", "substructure"))
+    for folder in ("scripts", "rules", "config", "envs", "profiles", *packaged):
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=ignore)
+    shutil.copy2(ROOT / "Snakefile", tmp_path)
+    return tmp_path

@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -7,7 +8,10 @@ import pytest
 import yaml
 
 from halotrace.config.load import load_config
-from tests.support.survey import ROOT
+from halotrace.tables import columns
+from halotrace.tables.reference import column_reference
+from tests.support.survey import LABELS, ROOT
+from tests.support.workflow import Run
 
 
 @pytest.mark.parametrize("page", ["python.md", "outputs.md"])
@@ -77,3 +81,33 @@ def test_each_command_in_the_manual_builds_its_jobs(arguments, tmp_path):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-2000:] + done.stdout[-2000:]
     assert re.search("Job stats|Unlock", done.stdout + done.stderr)
+
+
+def test_the_page_of_columns_is_current():
+    assert (ROOT / "docs/columns.md").read_text() == column_reference()
+
+
+def test_the_page_of_columns_lists_those_of_a_run(small_run):
+    def names(table):
+        return set(small_run.table(table).columns) - {"source_id", "Gaia_dr3_id"}
+
+    per_label = {prefix + name for prefix in ("", *columns.LABEL_PREFIXES) for name in LABELS}
+    assert names("catalogue/stars") <= {*columns.STAR_COLUMNS, *per_label}
+    assert names("catalogue/gse") <= set(columns.GSE_COLUMNS)
+    assert names("orbits/cannon") == set(columns.ORBIT_COLUMNS)
+    assert names("creek/apogee/groups") >= set(columns.GROUP_COLUMNS)
+    assert names("creek/apogee/stars") - names("creek/apogee/halo") <= set(columns.HALO_COLUMNS)
+
+
+def test_the_manuals_new_step_runs(small_run, checkout):
+    page = (ROOT / "docs/architecture.md").read_text()
+    rule, script, *_ = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    with (checkout / "rules/catalogue.smk").open("a") as rules:
+        rules.write(f"\n\n{rule}")
+    (checkout / "scripts/catalogue/list_giants.py").write_text(script)
+    (checkout / "results/cannon").mkdir(parents=True)
+    shutil.copy(small_run.folder / "results/cannon/labels.parquet", checkout / "results/cannon")
+    run = Run(checkout, small_run.configs, checkout)
+    run.snakemake("list_giants", "--allowed-rules", "list_giants")
+    assert len(run.table("catalogue/giants")) == (run.table("cannon/labels")["logg"] < 3.5).sum()
+    assert (checkout / "results/benchmarks/list_giants.tsv").exists()

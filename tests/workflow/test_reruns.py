@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 
 import numpy as np
 import pytest
@@ -91,21 +90,11 @@ def test_snakemake_itself_reruns_what_the_plans_differ_in(small_run):
     assert small_run.would_run(creek={"optics": {"xi": 0.01}}) == AFTER_OPTICS
 
 
-@pytest.fixture
-def checkout(tmp_path):
-    """A copy of the workflow to edit."""
-    ignore = shutil.ignore_patterns("__pycache__")
-    packaged = (f"resources/{name}" for name in ("lines", "solar", "substructure"))
-    for folder in ("scripts", "rules", "config", "envs", *packaged):
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=ignore)
-    shutil.copy2(ROOT / "Snakefile", tmp_path)
-    return tmp_path
-
-
 def reruns_from(checkout, run):
     # The copy's packaged tables have another path, which is not the change under test.
-    triggers = ("--rerun-triggers", "mtime", "params", "code", "--dry-run")
-    return Run(run.folder, run.configs, checkout).would_run(*triggers)
+    profile = checkout / "profiles/default/config.yaml"
+    profile.write_text(profile.read_text().replace("params, input,", "params,"))
+    return Run(run.folder, run.configs, checkout).would_run()
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,18 @@
-"""What each column of the catalogues means, in a line."""
+"""What each column of the main tables means, in a line."""
 
 import re
 from collections.abc import Iterable
 
 from halotrace.labels import describe_label
 
-_COLUMNS = {
+STAR_COLUMNS = {
     "source_id": "Identifier of the star",
     "RA": "Right ascension (ICRS)",
     "e_RA": "Error of RA, times cos(DEC)",
     "DEC": "Declination (ICRS)",
+    "e_DEC": "Error of DEC",
     "plx": "Parallax",
+    "e_plx": "Error of plx",
     "rvs_snr": "Median signal-to-noise ratio per pixel",
     "r_chi_sq": "Reduced chi-square of the plain Cannon",
     "misfit": "Chi-square per feature of the default estimator",
@@ -18,6 +20,8 @@ _COLUMNS = {
     "flag_spectrum": "1 if the spectrum is unlike the training set's",
     "flag_fit": "1 if the spectrum could not be fitted",
     "distance_cannon": "Distance from the training set in all labels",
+}
+GSE_COLUMNS = {
     "Prob_GSE": "Probability of GSE membership, from chemistry alone",
     "Prob_GSE_lower": "16th percentile of Prob_GSE",
     "Prob_GSE_upper": "84th percentile of Prob_GSE",
@@ -41,6 +45,59 @@ _COLUMNS = {
     "sound_orbit": "Whether the orbit has no flag",
     "role": "member or comparison, for a training star",
 }
+ORBIT_COLUMNS = {
+    "distance": "Distance from the Sun",
+    "distance_lo": "16th percentile of the distance",
+    "distance_hi": "84th percentile of the distance",
+    "x": "Galactocentric position, positive at the Sun",
+    "y": "Galactocentric position, in the direction of the Sun's motion",
+    "z": "Height above the plane",
+    "R": "Distance from the Galactic axis",
+    "vx": "Velocity along x",
+    "vy": "Velocity along y",
+    "Vr": "Cylindrical radial velocity, outward positive",
+    "Vphi": "Azimuthal velocity, prograde positive",
+    "Vz": "Vertical velocity",
+    "v_lsr": "Speed relative to a circular orbit at the Sun's circular speed",
+    "E": "Orbital energy, zero at infinity",
+    "Lx": "Angular momentum about the x axis",
+    "Ly": "Angular momentum about the y axis",
+    "Lz": "Angular momentum about the z axis, prograde positive",
+    "Lperp": "Angular momentum in the plane, the length of (Lx, Ly)",
+    "circularity": "Lz over that of the circular orbit of the same energy",
+    "Jr": "Radial action",
+    "Jz": "Vertical action",
+    "peri": "Least distance from the Galactic centre",
+    "apo": "Greatest distance from the Galactic centre",
+    "ecc": "Orbital eccentricity, (apo - peri) / (apo + peri)",
+    "zmax": "Greatest height above the plane",
+    "flag_orbit": "0 if computed, 1 if an input is missing, 2 if unbound, 4 if unresolved",
+    "flag_distance": "1 if there is no distance, or its error exceeds orbits.max_distance_error",
+    "flag_ruwe": "1 if RUWE exceeds orbits.max_ruwe",
+}
+GROUP_COLUMNS = {
+    "group": "Rank of the group, from 1 for the most significant",
+    "node": "Its row in hierarchy.parquet",
+    "stars": "Number of its stars",
+    "significant": "Whether p_value is under 0.01",
+    "p_value": "Bound on the chance that a smooth halo has any group as dense",
+    "local_sigma": "The same test in standard deviations, without allowing for the many tests",
+    "stability": "Mean, over the other seeds, of its best Jaccard index with any of their nodes",
+    "match": "A known cluster or stream that makes up at least 30% of it",
+    "match_homogeneity": "Share of the group that belongs to the match",
+    "match_completeness": "Share of the match that is in the group",
+    "members": "The source_id of each of its stars",
+}
+HALO_COLUMNS = {
+    "group": "The star's group, or -1 for none",
+    "significant": "Whether that group is significant",
+    "order": "The star's place in the order of OPTICS",
+    "reachability": "Its reachability in OPTICS, which is low inside a group",
+    "cluster": "Its known cluster, if any",
+    "stream": "Its known stream, if any",
+    "mg_sequence": "high or low: the side of halo.mg_line on which it lies",
+}
+_CATALOGUE_COLUMNS = STAR_COLUMNS | GSE_COLUMNS
 _LABELS = {
     "Teff": "Effective temperature",
     "logg": "Surface gravity, log g in cgs",
@@ -50,7 +107,7 @@ _LABELS = {
     "abundance": "Abundance ratio {}",
     "": "The label {}",
 }
-_PREFIXES = {
+LABEL_PREFIXES = {
     "e_noise_": "Part of the error of {} that is noise",
     "e_plain_": "Error of the plain Cannon's {} (equation 9)",
     "e_int_": "Formal error of the plain Cannon's {}",
@@ -73,11 +130,11 @@ def describe_columns(names: Iterable[object]) -> dict[str, str]:
 
 
 def _describe(name: str) -> str:
-    if name in _COLUMNS:
-        return _COLUMNS[name]
+    if name in _CATALOGUE_COLUMNS:
+        return _CATALOGUE_COLUMNS[name]
     if release := re.fullmatch(r"Gaia_(dr\d)_id", name):
         return f"Gaia {release[1].upper()} source identifier"
-    for prefix in filter(name.startswith, _PREFIXES):
-        return _PREFIXES[prefix].format(name.removeprefix(prefix))
+    for prefix in filter(name.startswith, LABEL_PREFIXES):
+        return LABEL_PREFIXES[prefix].format(name.removeprefix(prefix))
     label = describe_label(name)
     return _LABELS[label.quantity].format(label.symbol)
