@@ -1,8 +1,8 @@
 """The report as one page of HTML, with its figures inside it."""
 
 import base64
+import logging
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +15,8 @@ from jinja2 import Environment, PackageLoader
 from halotrace import __version__
 from halotrace.report import cannon, creek, gse, orbits
 from halotrace.report.results import NotCurrentError, Results, Section
+
+log = logging.getLogger("halotrace")
 
 PACKAGES = ("snakemake", "numpy", "scipy", "numba", "astropy", "galpy", "numpyro", "torch")
 MAX_ROWS = 200
@@ -63,9 +65,11 @@ def _sections(results: Results, run: Mapping[str, Any]) -> list[Section]:
     parts += [creek.creek(results, sample, run["recipe"]) for sample in run["searched"]]
     sections = []
     for part in parts:
-        with suppress(NotCurrentError):
+        try:
             for section in part:
                 sections.append(section)
+        except NotCurrentError as error:
+            log.warning("A section is left out, since this run has not made %s", error)
     return sections
 
 

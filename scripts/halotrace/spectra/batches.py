@@ -118,7 +118,9 @@ def _masks_pixels(arrays: Mapping[str, Any], name: str, shape: tuple[int, ...]) 
 
 
 def log_reading(roles: Roles, axis: Axis, ids: str | None) -> None:
-    origin = f"'{roles.wavelength}'" if roles.wavelength else "the header or the usual grid"
+    origin = f"'{roles.wavelength}'" if roles.wavelength else "the header or the RVS's grid"
+    if np.isnan(axis.wavelength).all():
+        origin = "nowhere"
     log.info(
         "Ids from %s; %s; wavelengths from %s (unit: %s, medium: %s)",
         ids or "the row numbers", roles.describe(), origin,

@@ -125,8 +125,7 @@ LABEL_PREFIXES = {
 
 
 def describe_columns(names: Iterable[object]) -> dict[str, str]:
-    """In ASCII, which is all that FITS and the CDS allow."""
-    return {str(name): _describe(str(name)).encode("ascii", "replace").decode() for name in names}
+    return {str(name): _describe(str(name)) for name in names}
 
 
 def _describe(name: str) -> str:

@@ -53,7 +53,7 @@ def up_to_date(snakefile: str, config: Mapping[str, Any], targets: Sequence[str]
         command = [sys.executable, "-m", "snakemake", *targets, "--summary", "--nolock"]
         command += ["--snakefile", snakefile, "--configfile", file.name, "--rerun-incomplete"]
         # The results may have been made in conda, of which this call knows nothing.
-        command += ["--rerun-triggers", "mtime", "params", "input", "code"]
+        command += ["--rerun-triggers", "mtime", "params", "input"]
         done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         raise DataError(f"Snakemake cannot tell which results are current:\n{done.stderr[-2000:]}")
