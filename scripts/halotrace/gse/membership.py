@@ -11,6 +11,8 @@ from halotrace.arrays import Bools, Floats
 PROBABILITIES = ("Prob_GSE", "Prob_GSE_chemodynamic")
 PROBABILITY_COLUMNS = [name + end for name in PROBABILITIES for end in ("", "_lower", "_upper")]
 THRESHOLDS = np.arange(5, 100, 5) / 100
+WIDENING = 1.2
+"""Laplace's Gaussian is a little too narrow, and the model's form is never exact."""
 
 
 def interval(
@@ -18,9 +20,10 @@ def interval(
 ) -> dict[str, Any]:
     """A quantity and its 95% interval, from its value at the peak and then at each draw.
 
-    The interval is centred on the peak, and reaches as far as 95% of the draws do.
+    The interval is centred on the peak, and reaches ``WIDENING`` times as far as 95% of the draws.
     """
-    reach = np.quantile(np.abs(values[1:] - values[0]), 0.95, axis=0, method="weibull")
+    strays = np.abs(values[1:] - values[0])
+    reach = WIDENING * np.quantile(strays, 0.95, axis=0, method="weibull")
     return {
         name: values[0],
         f"{name}_lower": np.maximum(values[0] - reach, low),
