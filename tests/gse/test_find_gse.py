@@ -15,7 +15,7 @@ RATIOS = ["CaFe", "NiFe", "TiFe"]
 WITH_GSE = [name for name, scene in SCENES.items() if scene.gse]
 WITHOUT_GSE = [name for name, scene in SCENES.items() if not scene.gse]
 CUTS = ["v_lsr", "speed", "energy", "energy_or_nearby", "tangential"]
-SEEDS = range(1, 21)
+SEEDS = range(201, 221)
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Galaxies whose GSE members are known, and whose forms the model does not share."""
+"""Mock galaxies whose GSE members are known, and the scores of a fit to one."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,11 @@ SPLASH = Motion(0, 25, (108, 54, 79))  # Belokurov et al. 2020
 
 @dataclass(frozen=True)
 class Scene:
-    """``tails`` is the degrees of freedom of a Student's t, drawn for each axis on its own."""
+    """``tails`` is the degrees of freedom of a Student's t, drawn for each axis on its own.
+
+    In a ``graded`` scene the velocities are logistic, and the in-situ stars are hotter and slower
+    at lower [Fe/H]. The model has neither of these forms.
+    """
 
     gse: Motion | None = Motion(205, 0, (85, 38, 78))
     halo: Motion = Motion(0, 60, (115, 90, 82))
@@ -41,6 +45,7 @@ class Scene:
     tails: float | None = None
     skew: bool = False
     spherical: bool = False
+    graded: bool = False
 
 
 SCENES = {
@@ -61,6 +66,10 @@ SCENES = {
     "none": Scene(None),
     "none_splash": Scene(None, splash=True, skew=True),
     "none_radial": Scene(None, Motion(0, 20, (150, 90, 85)), splash=True, tails=9, skew=True),
+    "graded": Scene(
+        Motion(150, 10, (100, 45, 65)), Motion(0, 40, (130, 100, 90)), splash=True, graded=True
+    ),
+    "none_graded": Scene(None, Motion(0, 40, (150, 90, 85)), splash=True, graded=True),
 }
 
 
@@ -109,7 +118,13 @@ def _set_in_motion(truth, scene, rng):
             deviates *= np.sqrt((scene.tails - 2) / rng.chisquare(scene.tails, deviates.shape))
         if scene.skew and in_disc:
             deviates[:, 1] = 2 - rng.gamma(4, 0.5, len(rows))
+        if scene.graded:
+            deviates = rng.logistic(0, np.sqrt(3) / np.pi, deviates.shape)
         speeds = deviates * motion.dispersions
+        if scene.graded and population != "gse":
+            richer = (truth["FeH"][rows] - truth["FeH"][rows].mean()).to_numpy()
+            speeds *= np.exp(-0.25 * richer)[:, None]
+            speeds[:, 1] += 50 * richer
         speeds[:, 0] += rng.choice([-motion.lobe, motion.lobe], len(rows))
         speeds[:, 1] += motion.rotation
 

@@ -104,6 +104,7 @@ class Populations(NamedTuple):
     anisotropy: Any
     skew: Any
     velocity_tails: Any
+    joint_tails: Any  # the share of stars whose three velocities have their tails in common
     alignment: Any  # 0 for cylindrical and 1 for spherical
     log_depth: Any  # of each step in the selection
 
@@ -177,6 +178,7 @@ def _draw_motion(survey: Survey) -> dict[str, Any]:
         "anisotropy": 1 - roundness**2,
         "skew": _SKEW + _SKEW_WIDTH * _normal("skew", count),
         "velocity_tails": 4 + 12 * jnp.exp(_normal("velocity_tails", count)),
+        "joint_tails": jax.nn.sigmoid(2 * _normal("joint_tails")),
         "alignment": 0.7 + 0.5 * _normal("alignment"),
     }
 
@@ -231,7 +233,11 @@ def aligned_velocity(alignment: Any, velocity: Any, latitude: Any) -> Any:
 
 
 def log_velocity_density(populations: Populations, velocity: Any, variances: Any) -> Any:
-    """(populations, stars): Student's t in aligned velocities, skewed in the rotation."""
+    """(populations, stars): Student's t in aligned velocities, skewed in the rotation.
+
+    A star that is fast along one axis may be fast along the others too, or not. To assume either
+    would let GSE take up the difference, so the density is a fitted blend of both kinds of tail.
+    """
     tails = populations.velocity_tails[:, None]
     # Student's scale is less than its dispersion.
     variance = (populations.widths[..., None] ** 2 + variances[:, None]) * (1 - 2 / tails)
@@ -240,19 +246,26 @@ def log_velocity_density(populations: Populations, velocity: Any, variances: Any
     cosh = jnp.cosh(populations.skew)[:, None]
     sinh = jnp.sinh(populations.skew)[:, None]
     root = jnp.sqrt(1 + lag**2)
-    across = (cosh * lag + sinh * root) ** 2 + velocity[2] ** 2 / variance[2]
     stretch = cosh + sinh * lag / root
-
-    # The nearer lobe's density, times one plus the ratio of the other's to it.
+    azimuthal = (cosh * lag + sinh * root) ** 2 / tails
+    vertical = velocity[2] ** 2 / variance[2] / tails
     speed = jnp.abs(velocity[0])
     lobe = populations.lobe[:, None]
-    near = 1 + ((speed - lobe) ** 2 / variance[0] + across) / tails
-    far = near[0] + 4 * speed * lobe[0] / variance[0, 0] / tails[0]
-    power = (tails + 3) / 2
-    both_lobes = jnp.log((1 + (near[0] / far) ** power[0]) / 2)
-    volume = variance[0] * variance[1] * variance[2]
-    density = jnp.log(stretch * jax.lax.rsqrt(volume)) - power * jnp.log(near)
-    return _student_constant(tails, 3) + density + (np.arange(len(lobe)) == 0)[:, None] * both_lobes
+    radial = (speed - lobe) ** 2 / variance[0] / tails
+    gap = 4 * speed * lobe[0] / variance[0, 0] / tails[0]
+
+    def with_lobes(base: Any, power: Any) -> Any:
+        """The nearer lobe's log density and, for GSE, the share that the other one adds."""
+        both = jnp.log((1 + (base[0] / (base[0] + gap)) ** power[0]) / 2)
+        return (np.arange(len(lobe)) == 0)[:, None] * both - power * jnp.log(base)
+
+    joint = _student_constant(tails, 3)
+    joint += with_lobes(1 + radial + azimuthal + vertical, (tails + 3) / 2)
+    apart = 3 * _student_constant(tails, 1) + with_lobes(1 + radial, (tails + 1) / 2)
+    apart -= (tails + 1) / 2 * jnp.log((1 + azimuthal) * (1 + vertical))
+    share = populations.joint_tails
+    density = jnp.logaddexp(joint + jnp.log(share), apart + jnp.log1p(-share))
+    return density + jnp.log(stretch * jax.lax.rsqrt(variance[0] * variance[1] * variance[2]))
 
 
 def node_weights(populations: Populations, survey: Survey, variances: Any) -> Any:

@@ -5,7 +5,7 @@ stars are taken in a fixed order, so the number of threads changes no result.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -24,6 +24,7 @@ jax.config.update("jax_enable_x64", True)
 
 STEPS_PER_ROUND = (20, 40, 60, 100, 100, 100, 100)
 LEVEL_STEPS = 6
+ROUND_TOLERANCE = 0.5
 SCALING_BLOCKS = 4
 """This many blocks of stars give the Fisher information well enough to guide the climb."""
 
@@ -93,6 +94,8 @@ def _block_scores(point: Any, survey: Survey, stars: Stars, seen: Any) -> Any:
 
 @dataclass(frozen=True)
 class Peak:
+    """Where a fit ended. ``log_posterior`` lacks a constant that is the same for all fits."""
+
     point: Floats
     log_posterior: float
     converged: bool
@@ -116,17 +119,18 @@ def draw_around(
 def find_peak(start: Floats, survey: Survey, stars: Sequence[Stars], *, tolerance: float) -> Peak:
     """L-BFGS, in coordinates that each round scales afresh by the Fisher information.
 
-    It ends when ``LEVEL_STEPS`` steps raise the log posterior by less than ``tolerance``.
+    It ends when ``LEVEL_STEPS`` steps raise the log posterior by less than ``tolerance`` and the
+    slope is slight, or when a whole round raises it by less than ``ROUND_TOLERANCE``.
     """
-    point = start
+    peak = Peak(start, -np.inf, converged=False)
+    some = stars[:SCALING_BLOCKS]
     for steps in STEPS_PER_ROUND:
-        some = stars[:SCALING_BLOCKS]
-        information = _information(point, survey, some) * len(stars) / len(some)
-        root = np.linalg.cholesky(information + np.eye(len(point)))
-        peak = _climb(point, root, survey, stars, steps, tolerance)
-        point = peak.point
-        if peak.converged:
-            break
+        information = _information(peak.point, survey, some) * len(stars) / len(some)
+        root = np.linalg.cholesky(information + np.eye(len(start)))
+        before = peak.log_posterior
+        peak = _climb(peak.point, root, survey, stars, steps, tolerance)
+        if peak.converged or peak.log_posterior < before + ROUND_TOLERANCE:
+            return replace(peak, converged=True)
     return peak
 
 
