@@ -43,6 +43,8 @@ use rule step as fit_gse with:
 use rule step as fit_populations with:
     input:
         observations=rules.select_gse_training.output.observations,
+        model=plan.model("model") if plan.config.gse.sample == "cannon" else [],
+        labels=samples.gse_inputs()["chemistry"],
     output:
         verdict="<results>/gse/verdict.parquet",
         probabilities="<results>/gse/probabilities.parquet",

@@ -6,6 +6,7 @@ from astropy.table import Table
 from halotrace.mock.catalogues import mock_astrometry
 from halotrace.mock.stars import draw_stars
 from halotrace.tables.parquet import read_metadata
+from tests.support.galaxies import galaxy, true_offset
 from tests.support.survey import ROOT
 from tests.support.workflow import Run, own_halo
 
@@ -28,6 +29,37 @@ def test_the_catalogue_is_table_6_and_finds_the_mocks_gse(small_run):
     about = read_metadata(small_run.folder / "results/catalogue/gse.parquet")
     assert "random part of the kinematic box" in about["reference_members"]
     assert "65094" in about["orbits"]["energy_zero_point"]
+
+
+def test_the_offsets_from_the_mocks_spectra_cover_the_truth(small_run):
+    truth = small_run.table("mock/truth")
+    truth["is_gse"] = truth["population"] == "gse"
+    offsets = small_run.table("gse/chemistry").dropna(subset="offset")
+    assert {"CaFe", "SiFe", "TiFe"} <= set(offsets["label"]) and "CeFe" not in set(offsets["label"])
+    for row in offsets.itertuples():
+        assert row.offset_lower < true_offset(truth, row.label) < row.offset_upper
+    page = (small_run.folder / "results/report.html").read_text()
+    assert "GSE is detected" in page and "predicted_CaFe" in page
+
+
+@pytest.mark.acceptance
+def test_a_galaxy_without_gse_runs_to_a_report_that_says_so(tmp_path):
+    stars = galaxy("none", 0, count=1500)[0]
+    stars.to_parquet(tmp_path / "stars.parquet")
+    columns = {name: name for name in stars.columns.drop("source_id")}
+    run = Run(tmp_path)
+    run.snakemake(
+        inputs={"spectra": None},
+        samples={"smooth": {"file": "stars.parquet", "columns": columns}},
+        gse={"sample": "smooth"},
+        creek={"samples": []},
+    )
+    catalogue = run.table("catalogue/gse")
+    assert len(catalogue) == len(stars) and not catalogue["candidate"].any()
+    about = read_metadata(tmp_path / "results/catalogue/gse.parquet")
+    assert "not detected" in about["verdict"]["reason"]
+    page = (tmp_path / "results/report.html").read_text()
+    assert "not detected, so there are no candidates" in page and "classifier is left out" in page
 
 
 def test_the_papers_coefficients_a_member_list_and_another_catalogue(small_run, tmp_path):

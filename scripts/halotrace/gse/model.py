@@ -218,6 +218,7 @@ def log_chemistry(populations: Populations, stars: Stars) -> Any:
 
 
 def _student_constant(tails: Any, dimensions: Any) -> Any:
+    """The log of the normalisation, but for the powers of two pi that all populations share."""
     # The difference of two large numbers needs double precision.
     half = tails.astype(jnp.float64) / 2
     constant = gammaln(half + dimensions / 2) - gammaln(half) - dimensions / 2 * jnp.log(half)

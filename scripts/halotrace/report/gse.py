@@ -47,6 +47,11 @@ def _describe_gse(section: Section, results: Results, verdict: "pd.Series[Any]")
         f"with a median metallicity of {_with_interval(chemistry.iloc[0], 'median', '.2f')}. "
         "Intervals are 95%."
     )
+    if results.about("gse/chemistry")["with_response"]:
+        section.findings.append(
+            "The intervals of its offsets include the uncertainty of how each measured abundance "
+            "responds to the true one. A ratio that the spectra do not measure has no offset."
+        )
     caption = "GSE's own chemistry, and its offsets from in-situ stars of the same [Fe/H] (dex)"
     section.tables[caption] = chemistry
     by_threshold = results.table("gse/purity_by_threshold")
