@@ -92,8 +92,9 @@ def test_text_that_would_lose_or_change_a_row_is_refused(tmp_path, text, cause):
 
 def test_a_list_of_names_keeps_its_first_star(tmp_path):
     for top in ("", "Star name\n", "Members, by eye\n\nstar_id\n"):
-        (tmp_path / "list.txt").write_text(f"{top}HD 122563\nBD+20 571\n")
-        assert read_ids(tmp_path / "list.txt")["source_id"].tolist() == ["HD 122563", "BD+20 571"]
+        (tmp_path / "list.txt").write_text(f"{top}HD 122563\nBD+20 571\nAlkaid\n")
+        found = read_ids(tmp_path / "list.txt")["source_id"].tolist()
+        assert found == ["HD 122563", "BD+20 571", "Alkaid"]
 
 
 @pytest.mark.parametrize(("form", "null"), [("F8.1", "NaN"), ("F8.1", None), ("I8", None)])

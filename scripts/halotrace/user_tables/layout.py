@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from halotrace.cleaning.cells import MISSING_WORDS
-from halotrace.cleaning.ids import ID_NAMES, is_named_as_id
+from halotrace.cleaning.ids import ID_NAMES
 from halotrace.cleaning.units import looks_like_unit, tidy_unit
 from halotrace.errors import DataError
 from halotrace.labels import plain_name
@@ -24,6 +24,7 @@ MAX_LINES_ABOVE_HEADER = 10_000
 _SAMPLE_LINES = 50
 _SAMPLE_CHARACTERS = 200_000
 _ARRAY = re.compile(r"[(\[] *[\w.+-]{0,30},[^)\]]*(?:[)\]]|$)")
+_STAR_NAME = re.compile(r"\S{0,12} ?[-+\d][-+\d .]*\w?")
 _ID_NAMES = frozenset(map(plain_name, ID_NAMES))
 
 Line = tuple[int, str]
@@ -124,14 +125,14 @@ def _one_column(lines: Sequence[Line], comments: Sequence[Line]) -> Layout:
     """A list of ids, which may have a title and a heading above it."""
     rows = [_split(line, ",") for _, line in lines]
     cells = [row[0] for row in rows]
-    headings = [n for n, cell in enumerate(cells) if _names_ids(cell) and len(cell) < 30]
+    headings = [n for n, cell in enumerate(cells) if _names_ids(cell)]
     long_ids = [n for n, cell in enumerate(cells) if re.fullmatch(r"(Gaia.*\D)?\d{10,19}", cell)]
-    if long_ids and not any(cell.isdecimal() for cell in cells[: long_ids[0]]):
+    if headings:
+        first = headings[0] + 1
+    elif long_ids and not any(map(_STAR_NAME.fullmatch, cells[: long_ids[0]])):
         first = long_ids[0]
-    elif headings:
-        first = headings[-1] + 1
     else:
-        first = 0 if re.search(r"\d", cells[0]) else 1
+        first = 0 if _STAR_NAME.fullmatch(cells[0]) or _has_numbers(cells[0].split()) else 1
     above = [text for _, text in comments]
     if first == len(rows):
         return Layout(",", rows[-1], lines[-1][0] + 1, above, [])
@@ -156,11 +157,7 @@ def _try_delimiter(
     remarks = [(number, row) for number, row in remarks if len(row) == width]
     above = [(number, row) for number, row in remarks if number < start]
     full = [(number, row) for number, row in rows if len(row) == width]
-    # VizieR writes the names, their units and then dashes.
-    is_viziers = (
-        len(full) > 1 and full[1][0] == start + 1 and start + 1 in ruled and not _has_ids(full[1:2])
-    )
-    is_viziers = is_viziers and not _has_numbers(full[1][1])
+    is_viziers = _has_viziers_units(full, ruled)
     header = full[0] if is_viziers else _find_header(full, above)
     if header is None:
         return None
@@ -183,6 +180,15 @@ def _try_delimiter(
         _decimal_mark([cell for _, row in below for cell in row], delimiter),
         sum(header[0] < number < skipped and row != units for number, row in remarks),
     )
+
+
+def _has_viziers_units(rows: Sequence[Row], ruled: Collection[int]) -> bool:
+    """VizieR writes a line of names, a line of units, however unusual, and a line of dashes."""
+    if len(rows) < 2:
+        return False
+    number, cells = rows[1]
+    follows_names = number == rows[0][0] + 1 and not _has_ids(rows[1:2])
+    return follows_names and number in ruled and not _has_numbers(cells)
 
 
 def _find_header(rows: Sequence[Row], commented: Sequence[Row]) -> Row | None:
@@ -226,7 +232,7 @@ def _has_ids(rows: Sequence[Row]) -> bool:
 
 
 def _names_ids(cell: str) -> bool:
-    return plain_name(cell) in _ID_NAMES or is_named_as_id(cell)
+    return plain_name(cell) in _ID_NAMES or bool(re.fullmatch(r"(?i)\w+[_ ](ids?|names?)", cell))
 
 
 def _is_header(row: Sequence[str]) -> bool:
