@@ -2,6 +2,7 @@ from halotrace.workflow.lineage import trace_jobs
 
 CAPTIONS = sorted((ROOT / "rules" / "captions").glob("*.rst"))
 TEMPLATE = ROOT / "scripts" / "halotrace" / "report" / "page.html"
+REPORT_LOG = plan.results / "logs" / "report.log"
 TARGETS = [workflow.pathvars.apply(str(file)) for file in RESULTS]
 ABOUT_RUN = {
     "folder": str(plan.results),
@@ -25,6 +26,8 @@ use rule step as write_report with:
     params:
         **ABOUT_RUN,
         **runs("report/write_report.py"),
+        # The rule below writes the same page, perhaps for another config, so it reruns this one.
+        overwritten=REPORT_LOG.stat().st_mtime_ns if REPORT_LOG.exists() else 0,
 
 
 # It asks for no result, and so shows a run as far as it has come. It is no step: with neither an
