@@ -257,7 +257,10 @@ def _are_units(row: Sequence[str], below: Sequence[Row]) -> bool:
 
 
 def _has_numbers(row: Sequence[str]) -> bool:
-    return any(re.fullmatch(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?", cell) for cell in row)
+    return any(
+        re.fullmatch(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|[-+]?(?i:inf(inity)?)", cell)
+        for cell in row
+    )
 
 
 def _decimal_mark(cells: Sequence[str], delimiter: str) -> str:
