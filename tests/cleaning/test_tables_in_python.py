@@ -171,6 +171,8 @@ def test_no_star_has_such_a_metallicity(value):
 def test_nines_that_can_be_measurements_are_kept_unless_they_are_heaped():
     speeds = [99.9, -99.9, -9.99, 12.0]
     assert clean_column(speeds, "radial_velocity").tolist() == speeds
+    np.testing.assert_array_equal(clean_column([999.99, 9.99], "distance"), [np.nan, 9.99])
+    assert clean_column([999], "distance", unit="pc") == 0.999
     assert np.isnan(clean_column([*speeds, -99.9, -99.9], "radial_velocity")).sum() == 3
 
 

@@ -118,9 +118,9 @@ def quantity_of(name: str) -> Quantity:
 def unit_in_heading(heading: str, name: str) -> str:
     """The unit that a heading has in brackets, or ends with as ``dist_pc`` does."""
     suffix = heading.rpartition("_")[2].lower() if "_" in heading else ""
-    return split_unit(heading)[1] or (
-        suffix if suffix in _SUFFIXES.get(quantity_of(name).unit, ()) else ""
-    )
+    if suffix in _SUFFIXES.get(quantity_of(name).unit, ()):
+        return suffix
+    return split_unit(heading)[1]
 
 
 def require_units_of_errors(units: Mapping[str, str], headings: Mapping[str, str]) -> None:
@@ -177,7 +177,7 @@ def clean_column(
     with np.errstate(all="ignore"):
         converted = convert(values, unit, quantity.unit, name, error=quantity.is_error)
     impossible = (converted < quantity.low) | (converted > quantity.high)
-    sentinel = _are_sentinels(values, impossible, quantity)
+    sentinel = _are_sentinels(values, converted, impossible, quantity)
     impossible &= ~sentinel
     if impossible.any() and _are_too_many(converted, impossible, sentinel):
         if not any_scale:
@@ -197,7 +197,9 @@ def clean_column(
     return np.where(sentinel | impossible, np.nan, converted)
 
 
-def _are_sentinels(values: Floats, impossible: Bools, quantity: Quantity) -> Bools:
+def _are_sentinels(
+    values: Floats, converted: Floats, impossible: Bools, quantity: Quantity
+) -> Bools:
     """A run of nines, such as 99.9, can be a measurement too. It is missing only if it is
     impossible for the quantity, very large, or shared by many stars."""
     with np.errstate(over="ignore"):
@@ -209,6 +211,8 @@ def _are_sentinels(values: Floats, impossible: Bools, quantity: Quantity) -> Boo
     found |= nines & impossible
     if quantity.is_error:
         found |= nines & (single >= (9 if quantity.unit == "dex" else 999))
+    elif quantity.unit == "kpc":
+        found |= nines & (converted >= 999)
     elif np.isfinite(quantity.low):
         found |= nines & (np.abs(single) >= 999)
     kinds, counts = np.unique(single[nines & ((single < 0) | (single > 99))], return_counts=True)
