@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 
 from halotrace.selection.cut_flow import CutFlow, look_up
+from halotrace.selection.pairing import pair_by_row
 from halotrace.selection.training import (
     apply_galah_cuts,
     apply_ranges,
     keep_labelled,
     match_reference,
-    pair_by_row,
     without_snr_cuts,
 )
 from halotrace.spectra.store import ids_in_order, read_stored, write_store

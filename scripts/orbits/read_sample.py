@@ -11,8 +11,11 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    settings, name, path = job.settings, job.wildcards["sample"], job.path("table")
-    ranges, survey = settings.pop("cuts"), settings.pop("survey", None)
+    name = job.wildcards["sample"]
+    path = job.path("table")
+    settings = job.settings
+    ranges = settings.pop("cuts")
+    survey = settings.pop("survey", None)
     if survey == "gaia_eso":
         stars = read_gaia_eso(path, read_solar_scale(job.path("solar")))
         gaia = read_astrometry(job.path("gaia"))

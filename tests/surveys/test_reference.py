@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 
 from halotrace.errors import DataError
-from halotrace.selection.training import pair_by_row
+from halotrace.selection.pairing import pair_by_row, require_row_numbers
 from halotrace.spectra import read_spectra
 from halotrace.surveys.gaia import read_astrometry, read_parent
 from halotrace.surveys.gaia_eso import read_solar_scale
 from halotrace.surveys.ids import join_by_position
+from halotrace.surveys.lists import read_abundances
 from halotrace.surveys.reference import read_reference
 from tests.support.survey import ROOT
 
@@ -82,6 +83,17 @@ def test_rows_are_paired_only_without_ids_or_on_request(labels, spectra, setting
             pair_by_row(*sides, numbered=numbered, id=setting)
     else:
         assert pair_by_row(*sides, numbered=numbered, id=setting)["source_id"].tolist() == paired
+
+
+def test_a_table_that_counts_from_one_is_not_joined_to_row_numbers():
+    require_row_numbers(pd.DataFrame({"source_id": [2, 0]}), 3, "inputs.astrometry")
+    with pytest.raises(DataError, match=r"from 0 to 2, but inputs.astrometry has the id 3"):
+        require_row_numbers(pd.DataFrame({"source_id": [1, 2, 3]}), 3, "inputs.astrometry")
+
+
+def test_a_catalogue_to_compare_with_has_each_star_once(tmp_path):
+    LABELS.assign(APOGEE_ID=["a", "b", "a", "c"]).to_csv(tmp_path / "a.csv", index=False)
+    assert read_abundances(tmp_path / "a.csv", ["FeH"])["FeH"].tolist() == [-1.5, -0.2, -0.7]
 
 
 def test_two_spectra_of_one_star_match_its_row_once():

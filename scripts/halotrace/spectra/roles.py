@@ -16,12 +16,12 @@ from halotrace.errors import DataError
 from halotrace.labels import plain_name
 
 FLUX_NAMES = ("flux", "fluxes", "spectrum")
+_DEVIATIONS = (
+    "flux_error", "flux_err", "err_flux", "e_flux", "flux_errors", "flux_unc", "err", "error",
+    "errs", "errors", "sigma", "noise", "uncertainty", "uncert", "std", "stddev",
+)  # fmt: skip
 ERROR_POWERS = {
-    **dict.fromkeys(
-        ["flux_error", "flux_err", "err_flux", "e_flux", "flux_errors", "flux_unc"], 1.0
-    ),
-    **dict.fromkeys(["err", "error", "errs", "errors", "sigma", "noise"], 1.0),
-    **dict.fromkeys(["uncertainty", "uncert", "std", "stddev"], 1.0),
+    **dict.fromkeys(_DEVIATIONS, 1.0),
     **dict.fromkeys(["ivar", "flux_ivar", "invvar", "inverse_variance"], -0.5),
     **dict.fromkeys(["var", "variance", "flux_var", "stat"], 0.5),
 }
