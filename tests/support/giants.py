@@ -126,3 +126,42 @@ class Spectrograph:
         error = np.sqrt(0.3 + 0.7 * flux) / stars[["snr"]].to_numpy()
         flux += error * rng.standard_normal(flux.shape, dtype=np.float32)
         return flux.astype(np.float32), error.astype(np.float32)
+
+
+@dataclass(frozen=True)
+class SynthesisedGiants:
+    """Spectra between PySME's three giants, moved by its response to each element.
+
+    A star's Teff and log g place it in the triangle of the three, and the rest of its [Fe/H]
+    raises every element alike. Magnesium, which has no label, weakens all lines as an electron
+    donor. ``log_flux`` is (giants, cases, pixels).
+    """
+
+    log_flux: np.ndarray
+    cases: list
+    corners: np.ndarray
+
+    @classmethod
+    def load(cls, path):
+        data = np.load(path)
+        return cls(np.log(data["flux"]), data["case"].tolist(), data["parameters"])
+
+    def place(self, stars, rng, shares=(1.0, 1.5, 1.0)):
+        """The stars with parameters in the triangle, and with their own abundance ratios."""
+        mixed = rng.dirichlet(shares, len(stars)) @ self.corners
+        fe_h = mixed[:, 2] + rng.normal(0, 0.15, len(stars))
+        return stars.assign(Teff=mixed[:, 0], logg=mixed[:, 1], FeH=fe_h)
+
+    def observe(self, stars, rng):
+        place = np.column_stack([np.ones(len(stars)), stars[["Teff", "logg"]]])
+        shares = place @ np.linalg.inv(np.column_stack([np.ones(3), self.corners[:, :2]]))
+        metals = stars["FeH"].to_numpy() - shares @ self.corners[:, 2]
+        elements = ["Fe", "Mg", *ELEMENTS]
+        steps = (stars[[f"{name}Fe" for name in elements]].to_numpy() + metals[:, None]) / 0.2
+        raised = self.log_flux[:, [self.cases.index(f"{name}+0.2") for name in elements]]
+        responses = (raised - self.log_flux[:, :1]).reshape(-1, raised.shape[2])
+        mixed_steps = (shares[:, :, None] * steps[:, None]).reshape(len(stars), -1)
+        flux = np.exp(shares @ self.log_flux[:, 0] + mixed_steps @ responses)
+        error = np.sqrt(0.3 + 0.7 * flux) / stars[["snr"]].to_numpy()
+        flux += error * rng.standard_normal(flux.shape, dtype=np.float32)
+        return flux.astype(np.float32), error.astype(np.float32)

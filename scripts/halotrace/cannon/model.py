@@ -21,7 +21,10 @@ from halotrace.cannon.inference import Inference
 from halotrace.cannon.inputs import clean_lines, clean_spectra, clean_training_set
 from halotrace.cannon.training import Windows, fit_flux_model
 from halotrace.cannon.verdicts import verdict_table
-from halotrace.labels import label_columns
+from halotrace.labels import find_label, label_columns
+
+EDGE_SHARE = 0.004
+"""The share of the training stars that lie beyond each limit of the trusted temperatures."""
 
 log = logging.getLogger("halotrace")
 
@@ -126,11 +129,21 @@ class CalibratedModel(CannonModel):
         plain = self._inference.infer(
             flux, flux_error, realisations=realisations, seed=seed, source_id=ids
         )
-        labeller = Labeller(self.refinement, self.abundances, self.gaps, realisations, seed)
+        labeller = Labeller(
+            self.refinement, self.abundances, self.gaps, self._ranges(), realisations, seed
+        )
         ours = labeller.label(flux, flux_error, ids)
         plain.loc[ours[self.label_names[0]].isna(), "flag_fit"] = 1
         renamed = {p + name: f"{p}plain_{name}" for name in self.label_names for p in ("", "e_")}
         return self.with_flags(pd.concat([ours, plain.rename(columns=renamed)], axis=1))
+
+    def _ranges(self) -> dict[str, Floats]:
+        """The prior holds a star that is too hot or too cool at the edge of the training set."""
+        name = find_label(self.label_names, "Teff")
+        if name is None or self.gaps is None:
+            return {}
+        temperatures = self.training_labels[:, self.label_names.index(name)]
+        return {name: np.quantile(temperatures, [EDGE_SHARE, 1 - EDGE_SHARE])}
 
     def with_flags(
         self, fits: pd.DataFrame, *, threshold: float = THRESHOLD, neighbours: int = NEIGHBOURS

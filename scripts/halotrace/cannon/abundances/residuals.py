@@ -113,17 +113,16 @@ class Residuals:
         return fit_narrow_shapes(self.profiles, centres, changes[column], self.depth_errors[column])
 
     def flux_per_dex(self) -> Floats:
-        """The mean change of the flux with metallicity, or a guess at it without such a label."""
-        axes = np.flatnonzero(self.surface.is_metallicity)
-        if not axes.size:
-            flux = np.clip(self.mean_flux / np.quantile(self.mean_flux, 0.9), 0.01, None)
-            return np.asarray(flux * np.log(flux))
-        return np.asarray(self.weight @ self.slopes[:, axes[0]] @ self.usual * self.cleaner.error)
+        """Roughly how the mean spectrum would change if every line's opacity rose."""
+        flux = np.clip(self.mean_flux / np.quantile(self.mean_flux, 0.9), 0.01, None)
+        return np.asarray(flux * np.log(flux))
 
     def absorption_under(self, template: Floats, is_broad: bool) -> Floats:
         """The surface's coefficients for the absorption at a template's lines, which is measured
         from the nearest stretches of continuum."""
         usual = self.usual * self.cleaner.error
+        # The first term is the constant.
+        usual[0] += self.mean_flux
         pixels = np.arange(usual.shape[1])
         reach = round((150 if is_broad else 8) * self.profiles.width)
         clear = self.mean_flux >= percentile_filter(self.mean_flux, 75, 2 * reach + 1)

@@ -14,15 +14,15 @@ from halotrace.arrays import Bools, Floats
 
 GAIN_WIDTH = 0.08
 """The prior on how much a gain changes per unit of each modulator."""
-CROSS_TALK = 0.08
+CROSS_TALK = 0.18
 """The prior on an index's leak into another whose lines are as strong."""
 BROAD_CROSS_TALK = 0.2
 """Broad wings also feel the electrons that other elements give up."""
-HIDDEN_SHARE, HIDDEN_DOUBT = 0.04, 0.08
+HIDDEN_SHARE, HIDDEN_DOUBT = 0.12, 0.05
 """The share of an index's signal that is taken to be no abundance, and its uncertainty."""
 MAX_DISAGREEMENT = 0.15
 """The most of an index's signal that the disagreement between its lines may explain."""
-NOISE_DOUBT, LABEL_ERROR_DOUBT = 0.06, 0.1
+NOISE_DOUBT, LABEL_ERROR_DOUBT = 0.06, 0.05
 """The relative uncertainties of the indices' and of the reference labels' stated variances."""
 OUTLIER_SIGMA = 4.5
 

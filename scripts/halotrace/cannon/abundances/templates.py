@@ -207,7 +207,7 @@ def join_broad_shapes(
 ) -> Floats:
     """The shapes of an element's narrow lines and then of its broad ones, all per dex.
 
-    Broad lines take their shape from ``per_dex``, the spectrum's change with metallicity.
+    Broad lines take their shape from ``per_dex``, the spectrum's rough change with its opacity.
     """
     wings = profiles.wings()
     baseline = profiles.narrow(np.arange(0, 1.1 * profiles.pixels, 80 * profiles.width), 60)
@@ -221,7 +221,8 @@ def join_broad_shapes(
     broad = np.einsum("lw,lwp->lp", strengths, wings)[lines.broad]
     depths = -narrow_shapes.min(axis=1)
     scale = _narrow_depths(profiles, lines.narrow, per_dex) @ depths / (depths @ depths + 1e-300)
-    return np.vstack([max(scale, 0) * narrow_shapes, broad])
+    # A weak line's depth goes as the abundance, and a damping wing's as its root.
+    return np.vstack([2 * max(scale, 0) * narrow_shapes, broad])
 
 
 def _narrow_depths(profiles: Profiles, centres: Floats, flux: Floats) -> Floats:

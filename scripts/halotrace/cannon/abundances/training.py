@@ -27,8 +27,8 @@ LINE_FREEDOM = 3.0
 """How far a single line may stray from its template, in units of the element's usual signal."""
 UNLISTED_FREEDOM = 30.0
 """The same for all the unlisted lines that follow an element, taken together."""
-STRENGTH_POWER = 0.9
-"""Blends make a line seem to vary a little more with the stellar parameters than it does."""
+WING_POWER = 0.6
+"""The signal of a narrow line goes as its depth, and that of a broad one as this power of it."""
 
 
 def fit_abundances(
@@ -194,29 +194,26 @@ def _held_out_indices(builder: _Builder, stars: TrainingStars) -> Indices:
 
 
 def _fit_strengths(residuals: Residuals, builder: _Builder, templates: Floats) -> Strengths:
-    """A line answers to its element much as it answers to metallicity, which is far easier to
-    learn. That gives the signal's course with the stellar parameters, though not its scale."""
+    """The course of each element's signal with the stellar parameters, though not its scale.
+
+    It follows the depth of the element's lines, which is far easier to learn than the signal.
+    """
     surface = residuals.surface
-    coefficients = np.zeros((len(surface.powers), len(templates)))
     used = (surface.powers.sum(axis=1) <= 2) & ~surface.powers[:, ~surface.main].any(axis=1)
-    if surface.is_metallicity.any():
-        axis = np.argmax(surface.is_metallicity)
-        slopes = residuals.slopes[:, axis]
-        for row, column in enumerate(builder.indexed):
-            signal = slopes @ residuals.absorption_under(templates[row], builder.is_broad(column))
-            # Along its trend, an element's abundance does not rise quite as the metallicity does.
-            rise = 1 + slopes @ residuals.trend[:, column] / surface.scales[axis]
-            signal /= np.clip(rise, 0.5, 1.5)
-            if np.quantile(signal, 0.2) > 0:
-                signal = np.maximum(signal, 0)
-                fitted = _fit_log(residuals.terms[:, used], signal / signal.mean())
-                coefficients[used, row] = STRENGTH_POWER * fitted
+    coefficients = np.zeros((len(surface.powers), len(templates)))
+    for row, column in enumerate(builder.indexed):
+        is_broad = builder.is_broad(column)
+        depth = residuals.terms @ residuals.absorption_under(templates[row], is_broad)
+        if np.quantile(depth, 0.2) > 0:
+            power = WING_POWER if is_broad else 1
+            coefficients[used, row] = power * _fit_log(residuals.terms[:, used], np.fmax(depth, 0))
     logs = residuals.terms @ coefficients
     return Strengths(coefficients, np.array([logs.min(axis=0) - 0.5, logs.max(axis=0) + 0.2]))
 
 
 def _fit_log(terms: Floats, values: Floats) -> Floats:
-    """Coefficients whose exponential fits ``values``, some of which may be zero."""
+    """Coefficients whose exponential fits ``values`` over their mean. Some may be zero."""
+    values = values / values.mean()
     coefficients = np.zeros(terms.shape[1])
     damping = 1e-3 * len(terms) * np.eye(terms.shape[1])
     for _ in range(10):

@@ -9,7 +9,6 @@ from halotrace.arrays import Bools, Floats
 from halotrace.errors import DataError
 from halotrace.parallel import blocks
 from halotrace.pixels import usable_pixels
-from halotrace.random import stream
 
 COMPONENTS = 12
 CLIP_SIGMA = 8.0
@@ -132,13 +131,12 @@ def star_weights(variance: Floats) -> Floats:
 
 
 def principal_components(spectra: Floats, weight: Floats, count: int) -> Floats:
-    """(count, pixels), by subspace iteration."""
-    scaled, count = spectra * np.sqrt(weight)[:, None], max(count, 1)
-    start = stream(0, "components").standard_normal((len(scaled), count + 10), dtype=np.float32)
-    basis = scaled.T @ start
-    for _ in range(3):
-        basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
-    components = (np.linalg.svd(scaled @ basis, full_matrices=False)[2] @ basis.T)[:count]
+    """(count, pixels), of spectra whose mean is zero."""
+    # Jobs that only label spectra are spared this import.
+    from sklearn.utils.extmath import randomized_svd
+
+    scaled = spectra * np.sqrt(weight).astype(spectra.dtype)[:, None]
+    components = randomized_svd(scaled, max(count, 1), n_iter=3, transpose=False, random_state=0)[2]
     # Rounding can flip a sign, and noise drawn for the features would then be other noise.
     return np.asarray(components * np.sign(np.sum(components**3, axis=1, keepdims=True)))
 

@@ -22,6 +22,9 @@ VERSIONS = 12
 SMALL_GAP = 0.05
 """A spectrum that lacks less than this share of its pixels is filled once, by the cleaner."""
 MAX_COMPONENTS = 40
+WAVES = 12
+CONTINUUM_ERROR = 0.05
+"""The size of the continuum's error amid a wide gap."""
 MISFIT_PIXELS = 6.0
 """What the components leave is alike over about this many pixels, and so tells that much less."""
 
@@ -44,7 +47,8 @@ class GapFiller:
         level = values @ mean[there] / (mean[there] @ mean[there])
         noise = np.median((flux_error / cleaner.error)[there] / level)
         # The level is free, since a gap over a deep line misleads the estimate above.
-        shapes = np.vstack([self.shapes, mean]).astype(float)
+        waves = _continuum_waves(missing) * mean
+        shapes = np.vstack([self.shapes, mean, waves]).astype(float)
         variance = noise**2 * (2 * cleaner.correlation.sum() - 1) + MISFIT_PIXELS * self.scatter2
         weighted = shapes[:, there] / variance[there]
         precision = weighted @ shapes[:, there].T + np.eye(len(shapes))
@@ -54,11 +58,21 @@ class GapFiller:
         draws = stream(0, "gaps").standard_normal((VERSIONS // 2, len(shapes) + len(flux)))
         steps, misfit = np.hsplit(np.vstack([draws, -draws]), [len(shapes)])
         coefficients = np.linalg.solve(np.linalg.cholesky(precision).T, steps.T).T
-        filled = mean + (best + coefficients) @ shapes + misfit * np.sqrt(noise**2 + self.scatter2)
+        coefficients += best
+        filled = mean + coefficients @ shapes + misfit * np.sqrt(noise**2 + self.scatter2)
+        completed = np.where(missing, filled * level * cleaner.error, flux)
+        completed -= coefficients[:, -len(waves) :] @ waves * level * cleaner.error
         errors = np.where(missing, noise * level * cleaner.error, flux_error)
-        return np.where(missing, filled * level * cleaner.error, flux), np.tile(
-            errors, (VERSIONS, 1)
-        )
+        return completed, np.tile(errors, (VERSIONS, 1))
+
+
+def _continuum_waves(missing: Bools) -> Floats:
+    """Smooth errors of the continuum near a gap, where it was drawn through other pixels than in
+    a whole spectrum. They are fitted and taken out."""
+    place = np.linspace(0, WAVES - 1, len(missing))
+    bumps = np.exp(-((place - np.arange(WAVES)[:, None]) ** 2) / 2)
+    nearby = np.exp(-(((place - np.arange(WAVES)[:, None]) / 2) ** 2) / 2)
+    return np.asarray(CONTINUUM_ERROR * (nearby @ missing / nearby.sum(axis=1))[:, None] * bumps)
 
 
 def has_large_gaps(lost: Floats) -> Bools:

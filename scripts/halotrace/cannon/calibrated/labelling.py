@@ -1,5 +1,6 @@
 """Labelling spectra with the default estimator: predicted labels, then measured abundances."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -10,19 +11,25 @@ import pandas as pd
 from halotrace.arrays import Bools, Floats, Ids
 from halotrace.cannon.abundances.model import AbundanceModel
 from halotrace.cannon.calibrated.gaps import VERSIONS, GapFiller, has_large_gaps
-from halotrace.cannon.calibrated.model import CalibratedEstimator, Columns
+from halotrace.cannon.calibrated.model import LEAST_MISFIT_LIMIT, CalibratedEstimator, Columns
 from halotrace.parallel import blocks, map_threads
 
 STARS_PER_BATCH = 256
+FILLED_LIMIT = 0.4
+"""A spectrum with large gaps is allowed only this share of the usual misfit of its pixels."""
 
 
 @dataclass(frozen=True, eq=False)
 class Labeller:
-    """A model saved by 0.2.0 has no ``abundances`` and no ``gaps``."""
+    """A model saved by 0.2.0 has no ``abundances``, ``gaps`` or ``ranges``.
+
+    A star gets ``flag_spectrum`` if a label lies beyond its range.
+    """
 
     estimator: CalibratedEstimator
     abundances: AbundanceModel | None
     gaps: GapFiller | None
+    ranges: Mapping[str, Floats]
     realisations: int
     seed: int
 
@@ -45,14 +52,24 @@ class Labeller:
         for star in np.flatnonzero(has_large_gaps(lost) & ~np.isnan(columns["misfit"])):
             versions = self.gaps.versions(cleaner, flux[star], flux_error[star], missing[star])
             rows = np.full(VERSIONS, star)
-            fits = self._fit(*versions, ids[rows], missing[rows])
+            fits = self._fit(*versions, ids[rows], missing[rows], filled=True)
             for key, value in _combine(fits, lost[star]).items():
                 columns[key][star] = value
         return columns
 
-    def _fit(self, flux: Floats, flux_error: Floats, ids: Ids, missing: Bools) -> Columns:
+    def _fit(
+        self, flux: Floats, flux_error: Floats, ids: Ids, missing: Bools, *, filled: bool = False
+    ) -> Columns:
         cleaned = self.estimator.cleaner.clean(flux, flux_error)
         columns = self.estimator.fit(cleaned, ids, self.realisations, self.seed)
+        if filled:
+            # Filled pixels always fit, and a poor fit elsewhere means that they are wrong.
+            limit = max(LEAST_MISFIT_LIMIT, FILLED_LIMIT * self.estimator.pixel_misfit_limit)
+            columns["flag_spectrum"][cleaned.misfit > limit] = 1
+            for name in self.estimator.label_names:
+                columns[f"e_{name}"] *= np.sqrt(np.fmax(cleaned.misfit, 1))
+        for name, (low, high) in self.ranges.items():
+            columns["flag_spectrum"][(columns[name] < low) | (columns[name] > high)] = 1
         ratios = self.estimator.ratio_names
         for name in ratios:
             columns[f"predicted_{name}"] = columns[name].copy()

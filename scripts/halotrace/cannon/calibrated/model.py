@@ -23,6 +23,7 @@ from halotrace.random import stream
 
 NOISE_LEVELS = (1.5, 4.0, 12.0)
 """Held-out stars are degraded to these multiples of the noisier training stars' variance."""
+LEAST_MISFIT_LIMIT = 1.3
 
 Columns = dict[str, np.typing.NDArray[Any]]
 
@@ -129,7 +130,7 @@ def fit_refinement(
     own = final.estimate(final.compression.features(spectra), variance)
     excess = np.nanquantile(own.misfit / calibration.misfit_limit(variance), USUAL_SHARE)
     calibration = replace(calibration, misfit_limits=calibration.misfit_limits * max(excess, 1))
-    limit = max(1.3, 1.1 * float(np.quantile(pixel_misfit, 0.99)))
+    limit = max(LEAST_MISFIT_LIMIT, 1.1 * float(np.quantile(pixel_misfit, USUAL_SHARE)))
 
     def labels_of(estimate: Estimate) -> Floats:
         return scaling.to_labels(calibration.points(estimate.points, estimate.linear))[0]
