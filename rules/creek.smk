@@ -110,6 +110,7 @@ use rule step as rank_groups with:
 
 use rule step as compare_subgroups with:
     input:
+        unpack(samples.comparison_inputs),
         stars=rules.rank_groups.output.stars,
         hierarchy="<results>/creek/{sample}/seeds/0/hierarchies.parquet",
     output:

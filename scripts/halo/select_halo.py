@@ -1,5 +1,6 @@
 """Choose a sample's halo stars and abundances, and mark the members of known clusters."""
 
+from halotrace.catalogue import without_unmeasured
 from halotrace.creek.sample import select_halo
 from halotrace.selection.cut_flow import look_up
 from halotrace.selection.halo import named_by_list
@@ -11,7 +12,7 @@ def main(job: Job) -> None:
     settings = job.settings
     stars = job.read("stars")
     if job.inputs["labels"]:
-        stars = stars.assign(**look_up(stars, job.read("labels")))
+        stars = stars.assign(**look_up(stars, without_unmeasured(job.read("labels"))))
     stars = stars.assign(**look_up(stars, job.read("orbits")))
     min_membership = settings.pop("min_membership")
     if job.inputs["members"]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from halotrace.labels import describe_label
 from halotrace.selection.cut_flow import look_up
 from halotrace.selection.positions import MAS_PER_DEGREE
 
@@ -42,3 +43,17 @@ def build_catalogue(
     by_label = [prefix + name for name in names for prefix in ("", "e_", "flag_")]
     table_5 = [name for name in ["rvs_snr", "flag_cannon", *by_label, "r_chi_sq"] if name in rest]
     return pd.concat([front, rest[table_5], rest.drop(columns=table_5)], axis=1)
+
+
+def without_unmeasured(labels: pd.DataFrame) -> pd.DataFrame:
+    """The labels with each flagged abundance blank, and without one that is flagged in every star.
+
+    Such a value only repeats the stellar parameters, or is mostly noise.
+    """
+    labels = labels.copy()
+    for name in list(labels.columns):
+        if describe_label(name).quantity == "abundance" and f"flag_{name}" in labels:
+            labels[name] = labels[name].where(labels[f"flag_{name}"] == 0)
+            if labels[name].isna().all():
+                del labels[name]
+    return labels

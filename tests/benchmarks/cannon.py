@@ -14,9 +14,10 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from halotrace.cannon import train, train_calibrated
+from halotrace.lines import RVS_WAVELENGTH
 from tests.benchmarks.timing import cpu_seconds
 from tests.support import scipy_cannon
-from tests.support.survey import LABELS, mock_survey
+from tests.support.survey import LABELS, mock_survey, rvs_lines
 
 TRAINING_STARS = 2747
 
@@ -70,7 +71,9 @@ def main():
         model.infer(flux[:2], error[:2], 2)
         ours = measure(train, lambda m, f, e: m.infer(f, e), slice(None))
         with_noise = len(flux) / cpu_seconds(model.infer, flux, error, 10)[1]
-        default, training_default = cpu_seconds(train_calibrated, *training)
+        default, training_default = cpu_seconds(
+            lambda: train_calibrated(*training, wavelength=RVS_WAVELENGTH, lines=rvs_lines())
+        )
         default.infer(flux[:2], error[:2], 2)
         speeds = [len(flux) / cpu_seconds(default.infer, flux, error, n)[1] for n in (0, 10)]
         table = pd.DataFrame({name: measure(*code, few) for name, code in codes.items()}).T

@@ -1,6 +1,6 @@
 """Measured abundances and the comparison of populations, against injected truth.
 
-The estimator's constants were chosen on seeds below 200. The seeds here were not looked at.
+The estimator's constants were chosen on seeds below 2000, and so on none of those here.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from tests.support.giants import (
 )
 from tests.support.survey import ROOT, rvs_lines
 
-SEED = 1000
+SEED = 2000
 WITH_LINES = RATIOS[:4]
 ACCRETED = {"CaFe": -0.1, "SiFe": -0.1, "TiFe": -0.1, "NiFe": -0.1, "CeFe": 0.1}
 
@@ -231,6 +231,11 @@ def test_over_twenty_seeds(strength):
     if kept:
         by_label = pd.concat(kept).groupby(level=0)
         print(by_label.agg(["min", "median", "max"]).T.round(3))
+        each = pd.concat(kept)
+        is_kept = each["up"].between(0.75, 1.25) & each["down"].between(0.75, 1.25)
+        print(
+            pd.DataFrame({"kept": is_kept, "no leak": each["leak"] < 0.25}).groupby(level=0).sum()
+        )
         medians = by_label.median()
         assert medians[["up", "down"]].stack().between(0.75, 1.25).all()
         assert medians[["on_trend", "off_trend"]].stack().between(0.6, 0.76).all()

@@ -8,7 +8,7 @@ from scipy.special import expit
 from scipy.stats import t as student
 
 from halotrace.arrays import Bools, Floats
-from halotrace.cannon.abundances.model import AbundanceModel, modulators
+from halotrace.cannon.abundances.model import RESPONSE_DOUBT, AbundanceModel, modulators
 from halotrace.cannon.abundances.response import regressors
 from halotrace.cannon.model import CalibratedModel, CannonModel
 from halotrace.cannon.polynomial import complete_powers, evaluate
@@ -20,9 +20,8 @@ WIDEST = 2.0
 """In dex. An interval of this much on either side says that the spectra cannot tell."""
 MIN_STARS = 5
 MIN_RESPONSE = 0.5
-RESPONSE_DOUBT = 0.1
 WEAK_RESPONSE_DOUBT = 0.3
-"""The response's relative uncertainty beyond its fit's, and how much more it is for weak lines."""
+"""What lines far weaker than the noise add to the relative uncertainty of the response."""
 LEAK_SHARE = 0.3
 """The leak from each other element is uncertain by this share of that."""
 ZERO_POINT = 0.1

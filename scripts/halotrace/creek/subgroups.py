@@ -76,6 +76,19 @@ def compare_stars(first: pd.DataFrame, second: pd.DataFrame, used: Sequence[str]
     return pd.DataFrame(rows, columns=[*_COMPARED, "ks", "p_value", "used_in_clustering"])
 
 
+def with_offsets(tests: pd.DataFrame, offsets: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
+    """The tests beside ``compare_populations``'s offsets, with a row for every abundance.
+
+    A KS test takes no account of the groups' parameters or of the response, as the offset does.
+    """
+    offsets = offsets.rename(columns={"label": "quantity"})
+    untested = offsets[~offsets["quantity"].isin(tests["quantity"])]
+    untested = untested.assign(used_in_clustering=untested["quantity"].isin(used))
+    table = pd.concat([tests.merge(offsets, how="left", on="quantity"), untested])
+    table = table.astype({"measured": "boolean", "used_in_clustering": bool})
+    return table.reset_index(drop=True)
+
+
 def binned_trends(stars: pd.DataFrame, against: str) -> pd.DataFrame:
     """Each ``part``'s mean abundances, with their errors, in bins of the abundance ``against``."""
     centre = ((stars[against] // BIN_DEX + 0.5) * BIN_DEX).round(3)

@@ -181,6 +181,14 @@ class Samples:
             "train_on": self._train_on(wildcards.sample),
         }
 
+    def comparison_inputs(self, wildcards: Any) -> Files:
+        """Abundances that The Cannon gave are compared through its model."""
+        surveyed = wildcards.sample == SURVEY_SAMPLE
+        return {
+            "labels": "<results>/cannon/labels.parquet" if surveyed else [],
+            "model": self.plan.model("model") if surveyed else [],
+        }
+
     def comparison(self, wildcards: Any) -> dict[str, Any]:
         return {"compare": self._own("creek.compare", wildcards.sample)}
 

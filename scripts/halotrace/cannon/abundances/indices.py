@@ -73,7 +73,7 @@ class Indexer:
         inverse = np.linalg.inv(weighted @ design.mT + prior)
         filters = inverse @ weighted
         values = np.einsum("skf,sf->sk", filters, residual)
-        covariance = variance[:, None, None] * (filters @ filters.mT) + inverse @ prior @ inverse
+        covariance = variance[:, None, None] * (filters @ filters.mT)
 
         pulls = np.empty((len(spectra), 0))
         if check:

@@ -20,8 +20,12 @@ LOST_DEX = 0.1
 """The error that the loss of all of an element's lines would add, if it were not flagged."""
 LEAK = 0.07
 """The share of the metallicity's variance that reaches an index through the surface's misfit."""
-CURVATURE = 1.3
-"""An index grows as exp(CURVATURE [X/Fe]): between a weak line and a saturated one."""
+NARROW_CURVATURE, BROAD_CURVATURE = 1.5, 0.3
+"""An index grows as exp(curvature [X/Fe]). A weak line has 2.3, and a saturated one about 0."""
+RESPONSE_DOUBT = 0.1
+"""The relative uncertainty of a response beyond its fit's, since it varies from star to star."""
+FLOOR_DEX = 0.008
+"""The error from small differences between stars that no check of the lines can see."""
 
 
 class Measurement(NamedTuple):
@@ -62,7 +66,8 @@ class AbundanceModel:
     ``share`` is the part of the training stars in which each abundance is measured, and is zero
     for one that is not measured at all. ``indexed`` lists the abundances that have a template.
     ``units``, ``gains``, ``gain_covariance`` and ``floor2`` have a row for each of those, as in
-    ``Response``. So has ``footprints``, the share of a template's signal at each pixel.
+    ``Response``. So have ``is_broad``, which says that it has broad lines, and ``footprints``,
+    the share of its signal at each pixel.
     """
 
     names: tuple[str, ...]
@@ -78,6 +83,7 @@ class AbundanceModel:
     gains: Floats
     gain_covariance: Floats
     floor2: Floats
+    is_broad: Bools
     share: Floats
     line_count: Ints
     footprints: Floats
@@ -105,6 +111,9 @@ class AbundanceModel:
         found = self.indexer.fit(spectra, variance, terms, slopes, surface.precision)
         found = found.times(self.units / np.exp(log_strength))
         leak2 = leak_variance(surface, found)
+        # A wrong gain matters only for the part of an index that is not noise.
+        index_noise = np.einsum("sii->si", found.covariance)[:, points.shape[1] :]
+        signals = found.indices * found.indices**2 / (found.indices**2 + 4 * index_noise)
         lost = np.zeros_like(log_strength)
         if missing is not None:
             lost += missing.astype(np.float32) @ self.footprints.T
@@ -117,12 +126,15 @@ class AbundanceModel:
             trend_slopes = slopes @ self.trend[:, column]
             both = np.hstack([trend_slopes, weights])
             noise2 = np.einsum("si,si->s", np.einsum("si,sij->sj", both, found.covariance), both)
-            rest2 = leak2 + self.floor2[row] + zero_point2[:, column]
+            rest2 = leak2 + self.floor2[row] + FLOOR_DEX**2 + zero_point2[:, column]
             least = np.sqrt(noise2 + rest2 + (LOST_DEX * lost[:, row]) ** 2)
 
-            excess, slope = to_dex(np.sum(weights * found.indices, axis=1), least)
-            terms_of_gains = regressors(found.indices, row, factors)
+            index = np.sum(weights * found.indices, axis=1)
+            curvature = BROAD_CURVATURE if self.is_broad[row] else NARROW_CURVATURE
+            excess, slope = to_dex(index, least, curvature)
+            terms_of_gains = regressors(signals, row, factors)
             doubt2 = np.sum(terms_of_gains @ self.gain_covariance[row] * terms_of_gains, axis=1)
+            doubt2 += (RESPONSE_DOUBT * index) ** 2
             # The fit's own stellar parameters are free of the pull of an unusual abundance.
             own_trend = trend[:, column] + np.sum(trend_slopes * found.steps, axis=1)
             measured = Measurement(
@@ -158,7 +170,7 @@ def modulators(surface: Surface, points: Floats, log_strength: Floats) -> Floats
     return np.column_stack([np.clip(points[:, surface.main], -2.5, 2.5), 2 * log_strength])
 
 
-def to_dex(index: Floats, error: Floats) -> tuple[Floats, Floats]:
+def to_dex(index: Floats, error: Floats, curvature: float) -> tuple[Floats, Floats]:
     """An excess in dex from a calibrated index, and its slope with that index.
 
     Bending the noise would bias a mean. So the noisier a star, the wider the range in which its
@@ -167,6 +179,6 @@ def to_dex(index: Floats, error: Floats) -> tuple[Floats, Floats]:
     straight = np.clip(index, -10 * error**2, 10 * error**2)
     beyond = index - straight
     # Below a line of half its usual depth the curve goes on straight, and stays finite.
-    bent = np.maximum(beyond, -0.5 / CURVATURE)
-    slope = 1 / (1 + CURVATURE * bent)
-    return straight + np.log1p(CURVATURE * bent) / CURVATURE + slope * (beyond - bent), slope
+    bent = np.maximum(beyond, -0.5 / curvature)
+    slope = 1 / (1 + curvature * bent)
+    return straight + np.log1p(curvature * bent) / curvature + slope * (beyond - bent), slope

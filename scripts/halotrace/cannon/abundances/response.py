@@ -16,10 +16,11 @@ GAIN_WIDTH = 0.08
 """The prior on how much a gain changes per unit of each modulator."""
 CROSS_TALK = 0.18
 """The prior on an index's leak into another whose lines are as strong."""
+MAX_CROSS_TALK = 0.3
 BROAD_CROSS_TALK = 0.2
 """Broad wings also feel the electrons that other elements give up."""
 HIDDEN_SHARE, HIDDEN_DOUBT = 0.12, 0.05
-"""The share of an index's signal that is taken to be no abundance, and its uncertainty."""
+"""The share of narrow lines' signal that is taken to be no abundance, and its uncertainty."""
 MAX_DISAGREEMENT = 0.15
 """The most of an index's signal that the disagreement between its lines may explain."""
 NOISE_DOUBT, LABEL_ERROR_DOUBT = 0.06, 0.05
@@ -82,6 +83,8 @@ def fit_response(sample: Sample, element: int, is_broad: bool) -> Response:
     floor2 = min(floor2, MAX_DISAGREEMENT * abs(weight @ signal))
 
     products, targets, doubt = _by_indices(sample, element, weight, floor2)
+    if not is_broad:
+        products[:, element, element] *= 1 - HIDDEN_SHARE
     if sample.label_variance.any():
         more = _by_label(sample, element, weight)
         products = np.concatenate([products, more.products], axis=1)
@@ -90,7 +93,7 @@ def fit_response(sample: Sample, element: int, is_broad: bool) -> Response:
 
     typical = np.sqrt(np.median(np.einsum("sii->si", sample.noise), axis=0))
     least = BROAD_CROSS_TALK if is_broad else CROSS_TALK / 2
-    widths = np.clip(CROSS_TALK * typical[element] / typical, least, 0.5)
+    widths = np.clip(CROSS_TALK * typical[element] / typical, least, MAX_CROSS_TALK)
     widths = np.r_[widths, np.full(sample.modulators.shape[1], GAIN_WIDTH)]
     widths[element] = 100
     gains, covariance = _solve(_Equations(products, targets, doubt), weight, widths, element)
@@ -109,7 +112,6 @@ def _by_indices(sample: Sample, element: int, weight: Floats, floor2: float) -> 
         noise = regressors(noise, element, sample.modulators[:, None]).mT
     terms = regressors(sample.indices, element, sample.modulators)
     products = terms[:, :, None] * terms[:, None] - noise
-    products[:, element, element] *= 1 - HIDDEN_SHARE
     targets = terms * sample.excess[:, None]
     targets += regressors(sample.shared_noise, element, sample.modulators)
 

@@ -19,7 +19,7 @@ from halotrace.cannon.abundances.response import Response, Sample, fit_response
 from halotrace.cannon.abundances.templates import join_broad_shapes
 from halotrace.cannon.calibrated.cleaning import Cleaner
 
-MIN_GAIN_SIGMA = 3.0
+MIN_GAIN_SIGMA = 2.7
 """An element is measured if its own index's gain is this many times its uncertainty."""
 MIN_SHARE = 0.1
 """It must also have an error under ``MAX_ERROR`` in this share of the training stars."""
@@ -82,6 +82,7 @@ def fit_abundances(
         gains=np.array([fit.gains for fit in fits]),
         gain_covariance=np.array([fit.covariance for fit in fits]),
         floor2=np.array([fit.floor2 for fit in fits]),
+        is_broad=np.array([builder.is_broad(column) for column in indexed], dtype=bool),
         share=measured.astype(float),
         line_count=np.array([lines.count for lines in builder.own], dtype=int),
         footprints=(templates**2).astype(np.float32),
