@@ -196,7 +196,7 @@ def test_without_a_list_lines_are_found_and_a_synthetic_response_serves_too(smal
         ({"lines": {"element": ["Si"], "wavelength": [8500.0]}}, "Give wavelength as well"),
         ({"lines": {"element": ["Si"], "wave": [8500.0]}}, "needs 'element' and 'wavelength'"),
         (
-            {"lines": {"element": ["Si"], "wavelength": [850.0]}, "wavelength": WAVELENGTH},
+            {"lines": {"element": ["Si"], "wavelength": [5000.0]}, "wavelength": WAVELENGTH},
             "Give both in vacuum Angstrom",
         ),
         ({"responses": {"Eu": np.ones(len(WAVELENGTH))}}, "'Eu', which has no abundance label"),

@@ -67,6 +67,7 @@ def clean_lines(lines: pd.DataFrame) -> pd.DataFrame:
             f"The line list has the columns {list(columns)}. It needs 'element' and 'wavelength'."
         )
     symbols = to_text(as_arrow(columns[element])).to_numpy()
-    given = np.flatnonzero(~pd.isna(symbols) & as_arrow(columns[wavelength]).is_valid())
-    wavelengths = clean_wavelength(columns[wavelength].take(given)) if len(given) else np.empty(0)
-    return pd.DataFrame({"element": symbols[given], "wavelength": wavelengths})
+    is_given = ~pd.isna(symbols) & ~pd.isna(as_arrow(columns[wavelength]).to_pandas())
+    rows = np.flatnonzero(is_given)
+    values = clean_wavelength(np.take(columns[wavelength], rows, 0)) if len(rows) else np.empty(0)
+    return pd.DataFrame({"element": symbols[rows], "wavelength": values})

@@ -15,15 +15,15 @@ from halotrace.cannon.calibrated.model import LEAST_MISFIT_LIMIT, CalibratedEsti
 from halotrace.parallel import blocks, map_threads
 
 STARS_PER_BATCH = 256
-FILLED_LIMIT = 0.4
-"""A spectrum with large gaps is allowed only this share of the usual misfit of its pixels."""
+DOUBTFUL_LIMIT = 0.4
+"""The share of the usual misfit allowed to a star with large gaps, or at a range's edge."""
 
 
 @dataclass(frozen=True, eq=False)
 class Labeller:
     """A model saved by 0.2.0 has no ``abundances``, ``gaps`` or ``ranges``.
 
-    A star gets ``flag_spectrum`` if a label lies beyond its range.
+    A star gets ``flag_spectrum`` if a label lies beyond its range by more than its error.
     """
 
     estimator: CalibratedEstimator
@@ -62,14 +62,16 @@ class Labeller:
     ) -> Columns:
         cleaned = self.estimator.cleaner.clean(flux, flux_error)
         columns = self.estimator.fit(cleaned, ids, self.realisations, self.seed)
+        limit = max(LEAST_MISFIT_LIMIT, DOUBTFUL_LIMIT * self.estimator.pixel_misfit_limit)
+        fits_poorly = cleaned.misfit > limit
         if filled:
             # Filled pixels always fit, and a poor fit elsewhere means that they are wrong.
-            limit = max(LEAST_MISFIT_LIMIT, FILLED_LIMIT * self.estimator.pixel_misfit_limit)
-            columns["flag_spectrum"][cleaned.misfit > limit] = 1
+            columns["flag_spectrum"][fits_poorly] = 1
             for name in self.estimator.label_names:
                 columns[f"e_{name}"] *= np.sqrt(np.fmax(cleaned.misfit, 1))
         for name, (low, high) in self.ranges.items():
-            columns["flag_spectrum"][(columns[name] < low) | (columns[name] > high)] = 1
+            beyond = np.maximum(low - columns[name], columns[name] - high)
+            columns["flag_spectrum"][beyond > np.where(fits_poorly, 0, columns[f"e_{name}"])] = 1
         ratios = self.estimator.ratio_names
         for name in ratios:
             columns[f"predicted_{name}"] = columns[name].copy()
