@@ -83,20 +83,14 @@ def ratio_densities(
         x = np.linspace(*span(*(table[name].to_numpy() for table in tables.values()), tail=1), 200)
         found = peaks[peaks["ratio"] == name].set_index("sample").to_dict("index")
         for sample, table in tables.items():
-            axes.plot(x, density(table[name], x), color=COLOURS[sample], label=sample)
-            axes.axvline(
-                found[sample]["peak"], color=COLOURS[sample], linestyle="--", linewidth=0.8
-            )
-            axes.axvspan(
-                found[sample]["p16"], found[sample]["p84"], color=COLOURS[sample], alpha=0.1
-            )
-        note(
-            axes,
-            "{overlap} of {stars} halo stars\nin the candidates' range".format_map(found["halo"]),
-        )
-        axes.set(
-            xlabel=f"[{name}] (dex)", ylabel="Density (1/dex)", ylim=(0, 1.2 * axes.get_ylim()[1])
-        )
+            colour = COLOURS[sample]
+            axes.plot(x, density(table[name], x), color=colour, label=sample)
+            axes.axvline(found[sample]["peak"], color=colour, linestyle="--", linewidth=0.8)
+            axes.axvspan(found[sample]["p16"], found[sample]["p84"], color=colour, alpha=0.1)
+        text = "{overlap} of {stars} halo stars\nin the candidates' range"
+        note(axes, text.format_map(found["halo"]))
+        top = 1.2 * axes.get_ylim()[1]
+        axes.set(xlabel=f"[{name}] (dex)", ylabel="Density (1/dex)", ylim=(0, top))
     grid[0].legend(loc="upper right", frameon=False)
     return figure
 

@@ -27,15 +27,17 @@ def measured_abundances(
     candidates = abundance_labels(stars.columns, chosen)
     if chosen is None:
         candidates = [n for n in candidates if describe_label(n).element not in MIXED_ELEMENTS]
-    table = {}
-    labels = []
+    table: dict[str, pd.Series[float]] = {}
+    labels: list[str] = []
     for label in candidates:
         given = stars.reindex(columns=[label, f"e_{label}", f"flag_{label}"])
         given = given.apply(pd.to_numeric, errors="coerce").astype(float)
         values, errors, flags = (column for _, column in given.items())
         values = values.where(np.isfinite(values) & ~np.isinf(errors) & (flags.fillna(0) == 0))
-        if label != candidates[0] and (values.count() < MIN_MEASURED or values.nunique() < 2):
-            continue
+        if labels:
+            fitted = values[table[labels[0]].notna()]
+            if fitted.count() < MIN_MEASURED or fitted.nunique() < 2:
+                continue
         errors = errors.where(values.notna() & (errors >= 0))
         table[label] = values
         table[f"e_{label}"] = errors.fillna(errors.median() if errors.count() else 0)

@@ -10,8 +10,8 @@ from scipy.special import ndtr
 from halotrace.arrays import Floats
 from halotrace.gse.membership import interval
 from halotrace.gse.metallicity import curve_basis
-from halotrace.gse.model import CHEMISTRY_OF, Populations
 from halotrace.gse.observations import Observations
+from halotrace.gse.priors import CHEMISTRY_OF, Populations
 
 SUMMARY_COLUMNS = [
     "label", "median", "median_lower", "median_upper", "p16", "p84",

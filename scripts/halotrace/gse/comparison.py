@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from halotrace.arrays import Floats
-from halotrace.gse.model import Stars, Survey
+from halotrace.gse.model import Stars
 from halotrace.gse.observations import Observations
 from halotrace.gse.posterior import (
     Draw,
@@ -23,6 +23,7 @@ from halotrace.gse.posterior import (
     populations_at,
     prior_centre,
 )
+from halotrace.gse.priors import Survey
 
 SMALL_SAMPLE_BLOCKS = 3
 DEBRIS_EVIDENCE = 25.0

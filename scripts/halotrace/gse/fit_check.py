@@ -11,6 +11,7 @@ import pandas as pd
 from halotrace.arrays import Floats
 from halotrace.gse import model
 from halotrace.gse.observations import Observations
+from halotrace.gse.priors import Populations, Survey
 from halotrace.gse.window import velocity_nodes
 
 FE_H_EDGES = (-np.inf, -1.8, -1.5, -1.2, -0.9, -0.6, -0.3, np.inf)
@@ -29,7 +30,7 @@ CHECK_COLUMNS = [
 
 
 @jax.jit
-def _expected(populations: model.Populations, stars: model.Stars) -> Any:
+def _expected(populations: Populations, stars: model.Stars) -> Any:
     """Each star's populations by its chemistry, its place among the cuts, and its velocity."""
     return (
         jax.nn.softmax(model.log_chemistry(populations, stars), axis=0),
@@ -40,9 +41,7 @@ def _expected(populations: model.Populations, stars: model.Stars) -> Any:
 
 
 @jax.jit
-def _predicted(
-    populations: model.Populations, survey: model.Survey, variances: Any, counts: Any
-) -> Any:
+def _predicted(populations: Populations, survey: Survey, variances: Any, counts: Any) -> Any:
     """The stars expected at each node, given ``counts`` as (populations, slowest speeds)."""
     weights = model.node_weights(populations, survey, variances)
     kept = model.kept_by_energy(populations)
@@ -50,7 +49,7 @@ def _predicted(
 
 
 def check_fit(
-    observed: Observations, table: pd.DataFrame, populations: model.Populations
+    observed: Observations, table: pd.DataFrame, populations: Populations
 ) -> pd.DataFrame:
     """A row for each velocity in each bin of [Fe/H], and for the stars with GSE's chemistry.
 

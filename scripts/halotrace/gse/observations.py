@@ -8,8 +8,9 @@ import pandas as pd
 
 from halotrace.arrays import Floats
 from halotrace.gse.metallicity import TERMS, MetallicityGrid, curve_basis, deconvolve
-from halotrace.gse.model import Stars, Survey
+from halotrace.gse.model import Stars
 from halotrace.gse.motion import VELOCITIES, VELOCITY_ERRORS
+from halotrace.gse.priors import Survey
 from halotrace.gse.window import find_steps, nodes_below, slowest_speeds
 from halotrace.parallel import blocks
 

@@ -13,8 +13,8 @@ from halotrace.gse.chemistry import Chemistry, describe_chemistry, no_chemistry
 from halotrace.gse.comparison import compare_models
 from halotrace.gse.fit_check import check_fit, check_table
 from halotrace.gse.membership import PROBABILITY_COLUMNS, Membership, interval
-from halotrace.gse.model import ANISOTROPY_LIMIT, POPULATIONS, Populations
 from halotrace.gse.observations import Observations, prepare_observations
+from halotrace.gse.priors import ANISOTROPY_LIMIT, POPULATIONS, Populations
 from halotrace.gse.probabilities import assign_members
 from halotrace.gse.training_set import draw_lots
 from halotrace.random import stream
@@ -184,4 +184,5 @@ def _describe_populations(observed: Observations, populations: Populations) -> p
         "skew": populations.skew[0],
         "tails": populations.velocity_tails[0],
     }
-    return pd.DataFrame(table)[: None if observed.survey.with_debris else -1]
+    described = pd.DataFrame(table)
+    return described if observed.survey.with_debris else described[:-1]

@@ -17,7 +17,8 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
 from halotrace.arrays import Floats
-from halotrace.gse.model import Populations, Stars, Survey, draw_populations, log_share_seen, model
+from halotrace.gse.model import Stars, log_share_seen, model
+from halotrace.gse.priors import Populations, Survey, draw_populations
 from halotrace.parallel import map_threads
 
 jax.config.update("jax_enable_x64", True)
