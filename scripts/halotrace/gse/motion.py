@@ -25,7 +25,8 @@ def phase_space(stars: pd.DataFrame, galaxy: Galaxy) -> pd.DataFrame:
     if missing:
         raise DataError(f"GSE is found by its motion. Add the columns {', '.join(missing)}.")
     sky = stars[SKY].dropna()
-    states = to_galactocentric(sky.to_numpy(float), galaxy.frame)
+    # astropy gives an empty set of stars no velocities.
+    states = to_galactocentric(sky.to_numpy(float), galaxy.frame) if len(sky) else np.empty((0, 6))
     table = distances.join(galaxy.instantaneous(states).set_axis(sky.index))
     return table.assign(flag_ruwe=stars.get("ruwe", 1) > MAX_RUWE)
 
