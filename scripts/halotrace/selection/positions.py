@@ -43,7 +43,7 @@ def in_magellanic_clouds(stars: pd.DataFrame) -> "pd.Series[bool]":
         near = sky.separation(SkyCoord(*centre, unit="deg")).deg < radius
         comoving = np.linalg.norm(motions - motion, axis=1) < _CLOUD_MOTION_MAS_YR
         inside[rows] |= near & comoving
-    return pd.Series(inside, stars.index)
+    return pd.Series(inside, stars.index, dtype=bool)
 
 
 def _on_the_sky(stars: pd.DataFrame) -> tuple[SkyCoord, Ints]:
