@@ -12,6 +12,9 @@ preparation:
   velocity: VRAD
   continuum: 10
 
+cannon:
+  line_list: resources/own-survey/lines.csv
+
 tables:
   reference:
     id: NAME

@@ -6,8 +6,10 @@ from scipy.spatial.distance import cdist
 from halotrace.cannon.error_curves import fit_error_curves
 from halotrace.cannon.flags import flag_labels, label_spaces
 from halotrace.cannon.scores import score_labels
+from halotrace.catalogue import without_unmeasured
 from halotrace.spectra import read_spectra
-from tests.support.survey import LABELS
+from halotrace.surveys.line_lists import with_abundance_lines
+from tests.support.survey import BUILT_IN, LABELS
 
 
 def test_distances_and_flags_follow_equations_6_and_7():
@@ -55,3 +57,28 @@ def test_real_rvs_spectra_get_finite_labels_from_the_mock_model(real_data, mock_
     fits = mock_model.infer(spectra.flux, spectra.flux_error, 10)
     assert len(fits) == 4
     assert np.isfinite(fits).all(axis=None)
+
+
+def test_flagged_abundances_are_blanked_and_unmeasured_ones_dropped():
+    labels = pd.DataFrame({"FeH": [-1.0, -2.0], "SiFe": [0.3, 0.9], "CeFe": [0.0, 0.1]})
+    labels = labels.assign(flag_FeH=[0, 1], flag_SiFe=[0, 1], flag_CeFe=[1, 1])
+    kept = without_unmeasured(labels)
+    np.testing.assert_array_equal(kept[["FeH", "SiFe"]], [[-1, 0.3], [-2, np.nan]])
+    assert "CeFe" not in kept
+
+
+def test_the_workflows_lines_and_responses(tmp_path):
+    grid = np.linspace(8500, 8600, 101)
+    settings = {"line_list": None, "responses": {}}
+    assert {"Ca", "Si", "Nd"} < set(with_abundance_lines(BUILT_IN, settings, grid)["lines"].element)
+    assert with_abundance_lines(BUILT_IN, settings, grid - 3000)["lines"] is None
+
+    (tmp_path / "lines.csv").write_text("Element;Wavelength\nSi;8559.1\n\nTi;8550.4\n")
+    (tmp_path / "si.csv").write_text("wavelength,response\n8560,0\n8559,-0.1\n8558,0\n")
+    settings = {"line_list": f"{tmp_path}/lines.csv", "responses": {"Si": f"{tmp_path}/si.csv"}}
+    options = with_abundance_lines(BUILT_IN, settings, grid)
+    assert options["lines"].set_index("element")["wavelength"].to_dict() == {
+        "Si": 8559.1,
+        "Ti": 8550.4,
+    }
+    np.testing.assert_allclose(options["responses"]["Si"], -0.1 * (grid == 8559))

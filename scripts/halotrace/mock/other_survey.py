@@ -25,13 +25,10 @@ from halotrace.tables.fits import write_fits
 ARMS = {"BLUE": (4000, 4240, 0.06), "GREEN": (5200, 5520, 0.08), "RED": (6200, 6600, 0.1)}
 """The range at rest, and the pixel (Angstrom). The detector adds a margin for velocities."""
 LINES_PER_ARM = {
-    **{"Fe": 150, "Ti": 30, "Ca": 15, "Si": 12, "Ni": 25, "Cr": 20},
-    **{"S": 4, "Zr": 5, "Ce": 6, "Nd": 8},
-}
-REFERENCE_ERRORS = {
-    **{"Teff": 40, "logg": 0.06, "vsini": 0.6, "vmic": 0.05, "FeH": 0.03, "NFe": 0.05},
-    **{f"{element}Fe": 0.03 for element in LINES_PER_ARM if element != "Fe"},
-}
+    "Fe": 150, "Ti": 30, "Ca": 15, "Si": 12, "Ni": 25, "Cr": 20, "S": 4, "Zr": 5, "Ce": 6, "Nd": 8,
+}  # fmt: skip
+REFERENCE_ERRORS = {"Teff": 40, "logg": 0.06, "vsini": 0.6, "vmic": 0.05, "FeH": 0.03, "NFe": 0.05}
+REFERENCE_ERRORS |= {f"{element}Fe": 0.03 for element in LINES_PER_ARM if element != "Fe"}
 RESOLUTION = 20_000
 _MARGIN_KMS = 700
 _FINE_KMS = 1.5
@@ -46,6 +43,12 @@ class MockArm:
     lines: pd.DataFrame
     places: csr_array
 
+    def line_list(self) -> pd.DataFrame:
+        """Each line's ``element`` and vacuum ``wavelength``. Those of CN count as nitrogen's."""
+        elements = [*self.lines["element"], *["N"] * _CYANOGEN_LINES]
+        pixels = self.places.toarray().argmax(axis=0)
+        return pd.DataFrame({"element": elements, "wavelength": self.fine[pixels].round(3)})
+
     def synthesise(self, star: Any) -> Floats:
         """The flux over the continuum, at rest, for a row of the truth table."""
         atmosphere = Atmosphere(star.Teff, star.logg, star.FeH)
@@ -59,11 +62,14 @@ class MockArm:
 
 
 def build_arm(name: str) -> MockArm:
-    rng, (first, last, _) = stream(0, "other_lines", name), ARMS[name]
-    margin, step = 2 * _MARGIN_KMS / LIGHT_KMS, _FINE_KMS / LIGHT_KMS
+    rng = stream(0, "other_lines", name)
+    first, last, _ = ARMS[name]
+    margin = 2 * _MARGIN_KMS / LIGHT_KMS
+    step = _FINE_KMS / LIGHT_KMS
     fine = np.exp(np.arange(np.log(first) - margin, np.log(last) + margin, step))
     element = np.repeat(list(LINES_PER_ARM), list(LINES_PER_ARM.values()))
-    count, heavy = len(element), np.isin(element, ["Zr", "Ce", "Nd"])
+    count = len(element)
+    heavy = np.isin(element, ["Zr", "Ce", "Nd"])
     pixel = rng.integers(len(fine), size=count + _CYANOGEN_LINES)
     lines = pd.DataFrame(
         {
@@ -104,16 +110,20 @@ def observe(
 def write_survey(
     folder: Path, *, stars: int = 3000, reference_stars: int = 1000, seed: int = 0
 ) -> None:
-    """``spectra/``, ``labels.csv`` and ``astrometry.fits``, and the ``truth.csv`` behind them."""
-    truth, rng = draw_giants(stars, seed), stream(seed, "other_survey")
+    """``spectra/``, ``labels.csv``, ``lines.csv``, ``astrometry.fits``, and ``truth.csv``."""
+    truth = draw_giants(stars, seed)
+    rng = stream(seed, "other_survey")
     (folder / "spectra").mkdir(parents=True, exist_ok=True)
     arms = {name: build_arm(name) for name in ARMS}
     for star in truth.itertuples():
         _exposure(star, arms, rng).writeto(folder / f"spectra/{star.NAME!s}.fits", overwrite=True)
     labels = truth[["NAME"]][:reference_stars].copy()
     for name, error in REFERENCE_ERRORS.items():
-        labels[name], labels[f"e_{name}"] = rng.normal(truth[name][:reference_stars], error), error
-    for name, table in (("labels", labels), ("truth", truth.drop(columns="source_id"))):
+        labels[name] = rng.normal(truth[name][:reference_stars], error)
+        labels[f"e_{name}"] = error
+    lines = pd.concat(arm.line_list() for arm in arms.values())
+    tables = {"labels": labels, "lines": lines, "truth": truth.drop(columns="source_id")}
+    for name, table in tables.items():
         (folder / f"{name}.csv").write_text("# MOCK data\n" + table.to_csv(index=False))
     gaia = mock_astrometry(truth, seed=seed).sample(frac=1, random_state=seed)
     names = {"ra": "RAJ", "dec": "DEJ", "pmra": "MU_RA", "pmdec": "MU_DE", "r_med_geo": "DIST"}

@@ -19,7 +19,7 @@ STAR_COLUMNS = {
     "flag_cannon": "1 if unlike the training set: do not use",
     "flag_spectrum": "1 if the spectrum is unlike the training set's",
     "flag_fit": "1 if the spectrum could not be fitted",
-    "distance_cannon": "Distance from the training set in all labels",
+    "distance_cannon": "Distance from the training set (equation 7)",
 }
 GSE_COLUMNS = {
     "Prob_GSE": "Probability of GSE membership, from chemistry alone",
@@ -119,7 +119,7 @@ LABEL_PREFIXES = {
     "trend_": "The training set's {} at this star's parameters",
     "plain_": "The plain Cannon's {}",
     "flag_prior_": "1 if the predicted {} only follows its trend",
-    "flag_": "1 if {} is not to be trusted",
+    "flag_": "1 if {} is not measured, or not to be trusted",
     "distance_": "Distance from the training set, for {}",
 }
 
