@@ -77,7 +77,7 @@ def test_gaps_and_foreign_stars_are_flagged_or_right(real_data, folds):
     print(f"\n{table.round(3)}")
     assert table.loc["whole", "flagged"] <= 0.05
     assert (table.drop("ends early")[PARAMETERS] >= 0.9).all(axis=None)
-    # These 32 differ from the rest in more than their gap, and fall short of 90% in Teff.
+    # These 32 differ from the rest in more than their gap, and fall just short of 90% in Teff.
     assert (table.loc["ends early", PARAMETERS] >= 0.8).all()
 
 

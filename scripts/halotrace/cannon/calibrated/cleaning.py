@@ -9,6 +9,7 @@ from halotrace.arrays import Bools, Floats
 from halotrace.errors import DataError
 from halotrace.parallel import blocks
 from halotrace.pixels import usable_pixels
+from halotrace.random import stream
 
 COMPONENTS = 12
 CLIP_SIGMA = 8.0
@@ -131,12 +132,17 @@ def star_weights(variance: Floats) -> Floats:
 
 
 def principal_components(spectra: Floats, weight: Floats, count: int) -> Floats:
-    """(count, pixels), of spectra whose mean is zero."""
-    # Jobs that only label spectra are spared this import.
-    from sklearn.utils.extmath import randomized_svd
+    """(count, pixels), by subspace iteration.
 
+    scikit-learn's ``randomized_svd`` is no faster, and its import would cost each job a second.
+    """
     scaled = spectra * np.sqrt(weight).astype(spectra.dtype)[:, None]
-    components = randomized_svd(scaled, max(count, 1), n_iter=3, transpose=False, random_state=0)[2]
+    count = max(count, 1)
+    start = stream(0, "components").standard_normal((len(scaled), count + 10), dtype=np.float32)
+    basis = scaled.T @ start
+    for _ in range(3):
+        basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
+    components = (np.linalg.svd(scaled @ basis, full_matrices=False)[2] @ basis.T)[:count]
     # Rounding can flip a sign, and noise drawn for the features would then be other noise.
     return np.asarray(components * np.sign(np.sum(components**3, axis=1, keepdims=True)))
 
