@@ -51,7 +51,7 @@ def read_reference(
     units: Mapping[str, str] | None = None,
     match_arcsec: float | None = None,
 ) -> Reference:
-    """Read ``names``: by default the paper's labels from GALAH, and every label from a table.
+    """Read ``names``: by default the paper's labels from GALAH, and the usual ones from a table.
 
     Each of ``cut_columns`` that is no label is read too, as ``reference_<column>``.
 
