@@ -148,7 +148,6 @@ def test_labels_in_python_may_be_on_the_users_own_scale():
         ("logg", 2.5, "log(cm.s**-2)", 2.5),
         ("logg", 0.5, "[m/s2]", 2.5),
         ("FeH", -1, "[Sun]", -1),
-        ("wavelength", 850, "NM", 8500),
     ],
 )
 def test_a_stated_unit_is_converted(name, value, unit, right):

@@ -17,9 +17,11 @@ from specutils import Spectrum
 from specutils.utils.wcs_utils import vac_to_air
 
 from halotrace.errors import DataError
+from halotrace.lines import CALCIUM_TRIPLET
 from halotrace.mock.rvs import write_bulk
 from halotrace.spectra import read_spectra
 from halotrace.spectra.exposures import iter_prepared
+from halotrace.surveys.line_lists import read_synthetic
 from tests.support.survey import DEFAULTS, ROOT
 
 GRID = 6000 + 0.05 * np.arange(600)
@@ -141,6 +143,14 @@ def test_a_text_files_comments_may_say_air(tmp_path):
     pixels = np.column_stack([GRID / 10, line(in_vacuum(GRID)), ERROR])
     np.savetxt(tmp_path / "a.txt", pixels, header="Wavelengths are in air\nwave flux err\nnm - -")
     assert_is_the_line(read_spectra(tmp_path / "a.txt"))
+
+
+def test_a_synthetic_spectrum_in_air_and_nm(tmp_path):
+    columns = {"wave_air": GRID[::-1] / 10 * u.nm, "flux": line(in_vacuum(GRID[::-1]))}
+    Table(columns).write(tmp_path / "model.ecsv")
+    wavelength, flux = read_synthetic(tmp_path / "model.ecsv", "Nd", "vacuum", CALCIUM_TRIPLET)
+    np.testing.assert_allclose(wavelength, in_vacuum(GRID), atol=1e-3)
+    np.testing.assert_allclose(flux, line(wavelength), atol=1e-3)
 
 
 def test_errors_are_put_in_the_unit_of_the_flux(tmp_path):

@@ -62,8 +62,7 @@ ASTROMETRY = {
     "ruwe": Quantity(low=0),
     "pmra_pmdec_corr": Quantity(low=-1, high=1),
 }
-_OTHERS = {
-    "wavelength": Quantity("Angstrom"),
+_INTEGRALS = {
     "E": Quantity("km2/s2"),
     **dict.fromkeys(["Lx", "Ly", "Lz", "Lperp", "Jr", "Jz"], Quantity("kpc km/s")),
 }
@@ -109,7 +108,7 @@ def quantity_of(name: str) -> Quantity:
     if name in ASTROMETRY:
         return ASTROMETRY[name]
     measured = name.removeprefix("e_")
-    found = _OTHERS.get(measured) or _LABELS.get(describe_label(measured).quantity)
+    found = _INTEGRALS.get(measured) or _LABELS.get(describe_label(measured).quantity)
     if found is None:
         return Quantity()
     return found if measured == name else found.error

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,13 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Floats
+from halotrace.cleaning.names import require_name
 from halotrace.detection.templates import Template, control, from_lines, from_spectrum
 from halotrace.errors import DataError
 from halotrace.labels import RVS_BAND
 from halotrace.lines import ATOMIC_NUMBERS, Atmosphere, air_to_vacuum
+from halotrace.spectra.roles import find_wavelength
+from halotrace.spectra.wavelengths import Axis, read_axis
 from halotrace.tables.files import Source, reading
 from halotrace.tables.formats import PathLike
 from halotrace.tables.lines import known_lines
@@ -62,10 +66,15 @@ def read_moog(path: PathLike, medium: str, known: pd.DataFrame) -> pd.DataFrame:
 def read_synthetic(
     path: PathLike, element: str, medium: str, known: pd.DataFrame
 ) -> tuple[Floats, Floats]:
-    """Vacuum wavelengths and flux, from a table with those two columns."""
+    """Vacuum wavelengths and flux, from a table with those two columns.
+
+    ``medium`` serves if the file does not state its own.
+    """
     with reading(path):
-        table = open_table(Source(str(path))).read({"wavelength": "wavelength", "flux": "flux"})
-        wavelength, flux = table.dropna().sort_values("wavelength").to_numpy().T
+        axis, flux = _read_curve(path, "flux")
+        wavelength = axis.wavelength
+        if axis.medium:
+            return wavelength, flux
         dips = wavelength[1:-1][(flux[1:-1] < flux[:-2]) & (flux[1:-1] < flux[2:])]
         _in_vacuum(dips, np.full(len(dips), element), medium, known)
         return air_to_vacuum(wavelength) if medium == "air" else wavelength, flux
@@ -119,9 +128,20 @@ def with_abundance_lines(
 
 def _read_response(path: str, grid: Floats) -> Floats:
     with reading(path):
-        table = open_table(Source(path)).read({"wavelength": "wavelength", "response": "response"})
-        wavelength, response = table.dropna().sort_values("wavelength").to_numpy().T
-        return np.asarray(np.interp(grid, wavelength, response, left=0, right=0))
+        axis, response = _read_curve(path, "response")
+        return np.asarray(np.interp(grid, axis.wavelength, response, left=0, right=0))
+
+
+def _read_curve(path: PathLike, column: str) -> tuple[Axis, Floats]:
+    """A column by rising wavelength, which is put in vacuum if the file says that it is in air."""
+    table = open_table(Source(str(path)))
+    name = find_wavelength(table.names) or require_name(table.names, "wavelength")
+    rows = table.read({"axis": name, column: column}).dropna()
+    if rows.empty:
+        raise DataError(f"no row has both a wavelength and a {column}. Fill them in.")
+    axis = read_axis(rows["axis"], name, table.header, table.unit(name), table.notes.get(name, ""))
+    order = np.argsort(axis.wavelength)
+    return replace(axis, wavelength=axis.wavelength[order]), rows[column].to_numpy()[order]
 
 
 def load_templates(
