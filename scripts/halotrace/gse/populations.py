@@ -21,7 +21,7 @@ from halotrace.random import stream
 
 log = logging.getLogger("halotrace")
 
-MIN_EVIDENCE = 8.0
+MIN_EVIDENCE = 10.0
 """GSE is detected if it raises the peak of the log posterior by more than this."""
 MIN_STARS = 50
 DRAWS = 100
