@@ -103,12 +103,13 @@ def test_a_stream_that_the_model_lacks_fails_the_check_loudly(caplog):
     assert "-1.5 < [Fe/H] <= -1.2" in found.verdict.warning
 
 
-@pytest.mark.parametrize("cut", ["v_lsr", "energy"])
+@pytest.mark.parametrize("cut", ["v_lsr", "energy", "tangential"])
 def test_a_cut_on_speed_or_energy_is_found_and_makes_no_gse(cut):
     stars, _ = cut_sample(*galaxy("none_radial", 0), cut)
     found = find_gse(stars, [])
+    named = {"v_lsr": "v_lsr < 2", "energy": "E < -15", "tangential": "v_tan < 20"}
     assert not found.detected
-    assert {"v_lsr": "v_lsr < 2", "energy": "E < -15"}[cut] in found.verdict.cuts
+    assert named[cut] in found.verdict.cuts
 
 
 def test_the_real_local_halo_has_gse_and_a_step_in_energy(real_data):

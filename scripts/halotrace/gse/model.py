@@ -135,7 +135,9 @@ def node_weights(populations: Populations, survey: Survey, variances: Any) -> An
     weights = jax.nn.softmax(density + log_volumes, axis=1)
     if survey.node_below_step is None:
         return weights
-    return weights * jnp.exp(populations.log_depth[:2] @ survey.node_below_step)
+    depths = jnp.exp(populations.log_depth[:2, None])
+    kept = 1 - survey.node_below_step + depths * survey.node_below_step
+    return weights * kept[0] * kept[1]
 
 
 def kept_by_energy(populations: Populations) -> Any:

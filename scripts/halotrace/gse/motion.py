@@ -15,6 +15,9 @@ MAX_DISTANCE_ERROR = 0.5
 MAX_RUWE = 1.4
 VELOCITIES = ["Vr", "Vphi", "Vz"]
 VELOCITY_ERRORS = ["e_radial", "e_azimuthal", "e_polar"]
+SIGHT = ["sight_radial", "sight_azimuthal", "sight_polar"]
+SOLAR_VELOCITY = ["sun_radial", "sun_azimuthal", "sun_polar"]
+"""The line of sight and the Sun's velocity, along the spherical axes at the star."""
 
 
 def phase_space(stars: pd.DataFrame, galaxy: Galaxy) -> pd.DataFrame:
@@ -65,6 +68,9 @@ def measured_motion(
             + (1 - along_sight) * sky_variance
             + (np.sum(axis * across, axis=1) * distance_error.to_numpy()) ** 2
         )
+    motion["v_tan"] = np.linalg.norm(across, axis=1)
+    motion[SIGHT] = np.sum(np.array(axes) * sight, axis=2).T
+    motion[SOLAR_VELOCITY] = (np.array(axes) @ sun[3:]).T
     reliable = (orbits["flag_ruwe"] == 0) & (distance_error <= MAX_DISTANCE_ERROR)
     return motion.where(reliable & motion.abs().lt(np.inf).all(axis=1), axis=0)
 

@@ -6,6 +6,7 @@ depth of each step, and integrates every population over what the steps let thro
 """
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,15 @@ from scipy import stats
 from scipy.special import xlogy
 
 from halotrace.arrays import Floats
+from halotrace.gse.motion import SIGHT, SOLAR_VELOCITY
 
 STEP_WIDTHS = {"v_lsr": 15.0, "speed": 15.0, "E": 3500.0}
 """The quantities that may have been cut, and the width over which a step in each is measured."""
 SMOOTH_RISE = 1.6
 """A smooth distribution, even a cold disc's, steepens by less than this from width to width."""
 MIN_EVIDENCE = 4.0
+MIN_TANGENTIAL_CUT_KMS = 80.0
+SIGHT_LINES = 200
 MIN_CUT_KMS = 60.0
 """Near zero speed, the count of any population rises steeply without a cut."""
 SLOWEST_SPEEDS = np.arange(0.0, 501.0, 20.0)
@@ -29,10 +33,19 @@ _CLOUDS = [(215, (40, 28, 22), 256), (140, (80, 70, 55), 512), (0, (190, 110, 10
 
 
 def find_steps(motion: pd.DataFrame) -> dict[str, float]:
-    """For each of ``STEP_WIDTHS``, the value below which stars seem to be missing, or -inf."""
+    """For each of ``STEP_WIDTHS``, the value below which stars seem to be missing, or -inf.
+
+    A step in the tangential velocity, ``v_tan``, takes the place of that in ``speed``.
+    """
     steps = {name: _find_step(motion[name].dropna(), width) for name, width in STEP_WIDTHS.items()}
     in_speed = steps | {"E": slowest_speeds(motion, steps["E"]).quantile(0.9)}
-    return {name: steps[name] if in_speed[name] > MIN_CUT_KMS else -np.inf for name in steps}
+    steps = {name: steps[name] if in_speed[name] > MIN_CUT_KMS else -np.inf for name in steps}
+    # A sample that has no star that is slow across the sky was chosen by proper motion.
+    if motion["v_tan"].quantile(0.01) > MIN_TANGENTIAL_CUT_KMS:
+        edge = _find_step(motion["v_tan"], STEP_WIDTHS["speed"])
+        if MIN_TANGENTIAL_CUT_KMS < edge < motion["v_tan"].quantile(0.05):
+            return {"v_lsr": steps["v_lsr"], "v_tan": edge, "E": steps["E"]}
+    return steps
 
 
 def slowest_speeds(motion: pd.DataFrame, energy: float) -> "pd.Series[float]":
@@ -56,7 +69,7 @@ def _find_step(column: "pd.Series[float]", width: float) -> float:
 
 
 def nodes_below(steps: dict[str, float], motion: pd.DataFrame) -> Floats | None:
-    """(2, nodes): one for a node below the step in v_lsr, and in speed. None if nothing is cut."""
+    """(2, nodes): the share of a node that is below each of the first two steps; None if uncut."""
     if max(steps.values()) == -np.inf:
         return None
     # The circular speed that v_lsr was measured from, as the star that lags most gives it.
@@ -65,8 +78,24 @@ def nodes_below(steps: dict[str, float], motion: pd.DataFrame) -> Floats | None:
     circular = star["Vphi"] + lag
     nodes = velocity_nodes()[0]
     v_lsr = np.linalg.norm(nodes - [[0], [circular], [0]], axis=0)
-    speed = np.linalg.norm(nodes, axis=0)
-    return np.array([v_lsr < steps["v_lsr"], speed < steps["speed"]], dtype=np.float32)
+    if "v_tan" in steps:
+        slow = _share_slow_on_sky(nodes, motion, steps["v_tan"])
+    else:
+        slow = np.linalg.norm(nodes, axis=0) < steps["speed"]
+    return np.array([v_lsr < steps["v_lsr"], slow], dtype=np.float32)
+
+
+def _share_slow_on_sky(nodes: Floats, motion: pd.DataFrame, step: float) -> Floats:
+    """The share of the sample's lines of sight along which each node would fail the cut."""
+    some = motion.iloc[:: 1 + len(motion) // SIGHT_LINES]
+    sight = some[SIGHT].to_numpy()[..., None]
+    sun = some[SOLAR_VELOCITY].to_numpy()[..., None]
+    shares = []
+    for radial, vertical in product([-1, 1], repeat=2):
+        relative = nodes * [[radial], [1], [vertical]] - sun
+        across = np.sum(relative**2, axis=1) - np.sum(relative * sight, axis=1) ** 2
+        shares.append(np.mean(across < step**2, axis=0))
+    return np.asarray(np.mean(shares, axis=0))
 
 
 @cache
