@@ -5,10 +5,16 @@ import hashlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 SCRIPTS = Path(__file__).resolve().parents[2]
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 """The fields of a statement that hold other statements."""
+
+
+class _Module(NamedTuple):
+    fingerprint: bytes
+    imports: frozenset[Path]
 
 
 def code(script: str) -> str:
@@ -17,9 +23,8 @@ def code(script: str) -> str:
     Comments, docstrings and the layout of the text play no part.
     """
     digest = hashlib.sha256()
-    for path in sorted(dependencies(SCRIPTS / script)):
-        digest.update(path.relative_to(SCRIPTS).as_posix().encode())
-        digest.update(_bare_code(path))
+    for fingerprint in sorted(_read(path).fingerprint for path in dependencies(SCRIPTS / script)):
+        digest.update(fingerprint)
     return digest.hexdigest()[:16]
 
 
@@ -37,24 +42,20 @@ def dependencies(path: Path) -> set[Path]:
     found = {path}
     waiting = [path]
     while waiting:
-        new = _imports(waiting.pop()) - found
+        new = _read(waiting.pop()).imports - found
         found |= new
         waiting += new
     return found
 
 
 @cache
-def _syntax_tree(path: Path) -> ast.Module:
-    """The file's syntax, without docstrings or other strings that stand alone."""
+def _read(path: Path) -> _Module:
+    """Only the summary is kept: holding every syntax tree would slow the garbage collector."""
     tree = ast.parse(path.read_bytes())
     for block in _blocks(tree):
         block[:] = [statement for statement in block if not _is_bare_string(statement)]
-    return tree
-
-
-@cache
-def _bare_code(path: Path) -> bytes:
-    return ast.unparse(_syntax_tree(path)).encode()
+    bare_code = f"{path.relative_to(SCRIPTS).as_posix()}\n{ast.unparse(tree)}"
+    return _Module(hashlib.sha256(bare_code.encode()).digest(), _imports(tree, path))
 
 
 def _blocks(node: ast.AST) -> Iterator[list[ast.AST]]:
@@ -70,23 +71,26 @@ def _is_bare_string(statement: ast.AST) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
-@cache
-def _imports(path: Path) -> frozenset[Path]:
+def _imports(tree: ast.Module, path: Path) -> frozenset[Path]:
     names = []
-    for block in _blocks(_syntax_tree(path)):
+    for block in _blocks(tree):
         for statement in block:
             if isinstance(statement, ast.Import):
                 names += [alias.name for alias in statement.names]
             elif isinstance(statement, ast.ImportFrom):
                 module = _absolute_name(statement, path)
                 names += [module, *(f"{module}.{alias.name}" for alias in statement.names)]
-    files = []
-    for name in names:
-        if name.partition(".")[0] == "halotrace":
-            place = SCRIPTS.joinpath(*name.split("."))
-            # A package that loads its names lazily lists them in its stub.
-            files += [place.with_suffix(".py"), place / "__init__.py", place / "__init__.pyi"]
-    return frozenset(filter(Path.is_file, files))
+    ours = (name for name in names if name.partition(".")[0] == "halotrace")
+    return frozenset(file for name in ours for file in _files_of(name))
+
+
+@cache
+def _files_of(name: str) -> list[Path]:
+    """Those of a module or package; none for any other name that is imported from one."""
+    place = SCRIPTS.joinpath(*name.split("."))
+    # A package that loads its names lazily lists them in its stub.
+    files = [place.with_suffix(".py"), place / "__init__.py", place / "__init__.pyi"]
+    return [file for file in files if file.is_file()]
 
 
 def _absolute_name(statement: ast.ImportFrom, path: Path) -> str:
