@@ -8,7 +8,8 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    training, names = job.read("stars"), job.metadata("stars")["labels"]
+    training = job.read("stars")
+    names = job.metadata("stars")["labels"]
     spectra = read_store(job.path("spectra"))
     folds = [(model_from_arrays(row), row["held_out"]) for row in job.read_arrays("models")]
     fits = label_held_out(

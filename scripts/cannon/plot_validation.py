@@ -6,7 +6,8 @@ from halotrace.workflow.job import Job, run_job
 
 
 def main(job: Job) -> None:
-    stars, names = job.read("stars"), job.metadata("stars")["labels"]
+    stars = job.read("stars")
+    names = job.metadata("stars")["labels"]
     figures = {
         "kiel": kiel_diagram(job.read("training"), names),
         "one_to_one": one_to_one(stars, names),

@@ -8,8 +8,10 @@ from halotrace.workflow.job import Job, log, run_job
 
 def main(job: Job) -> None:
     title = {"stars": "Stellar labels", "gse": "GSE membership"}[job.wildcards["catalogue"]]
-    stars, files = job.read("catalogue"), (Path(job.output[name]) for name in ("data", "readme"))
-    write_cds(stars, next(files), next(files), title, job.metadata("catalogue"))
+    stars = job.read("catalogue")
+    data = Path(job.output["data"])
+    readme = Path(job.output["readme"])
+    write_cds(stars, data, readme, title, job.metadata("catalogue"))
     log.info("%d rows of %d columns", *stars.shape)
 
 

@@ -11,7 +11,8 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    settings, rng = job.settings, stream(job.settings["seed"], "ccf")
+    settings = job.settings
+    rng = stream(job.settings["seed"], "ccf")
     stars = choose_stars(job.read("labels"), settings["stars"], rng)
     stored = read_stored(job.inputs["stores"], look_up(stars, job.read("index")))
     spectra = (stored.wavelength, *fill_gaps(stored.flux, stored.flux_error))

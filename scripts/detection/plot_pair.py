@@ -10,7 +10,8 @@ from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    element, names = job.wildcards["element"], job.metadata("stars")["labels"]
+    element = job.wildcards["element"]
+    names = job.metadata("stars")["labels"]
     name = label_of(element, names)
     if ids := job.settings["pairs"].get(element):
         stars = given_pair(job.read("labels"), ids, name)
@@ -18,7 +19,8 @@ def main(job: Job) -> None:
     else:
         stars = find_pair(job.read("stars"), names, name)
         spectra = read_store(job.path("spectra")).take(stars.index.to_numpy())
-    shown, lines = [*parameters(names), name], job.read("lines")
+    shown = [*parameters(names), name]
+    lines = job.read("lines")
     log.info("%s", stars[["source_id", "snr", *shown]].to_string(index=False))
     figure = pair_of_stars(stars, spectra, lines[lines["species"] == element], shown)
     save_figures({"figure": figure}, job)

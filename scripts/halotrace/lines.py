@@ -77,7 +77,8 @@ def log_strength(lines: pd.DataFrame, star: Atmosphere) -> Floats:
     The gf value times the Boltzmann and Saha fractions, over the H-minus opacity.
     """
     energy, partition_ratio = np.array([_IONISATION[name] for name in lines["element"]]).T
-    theta, log_pe = star.theta, star.log_electron_pressure
+    theta = star.theta
+    log_pe = star.log_electron_pressure
     log_ions_per_atom = (
         np.log10(partition_ratio) + 2.5 * np.log10(5040 / theta) - theta * energy - log_pe - 0.176
     )
@@ -119,7 +120,8 @@ def calcium_triplet_flux(
     core_sigma = 0.52 * 10 ** (-0.06 * (star.logg - 2.5))
     flux = np.ones_like(wavelength)
     for index, centre in enumerate(CALCIUM_TRIPLET["wavelength"]):
-        width, offset2 = widths[..., [index]], (wavelength - centre) ** 2
+        width = widths[..., [index]]
+        offset2 = (wavelength - centre) ** 2
         wings = 0.48 * width**2 / (width**2 + offset2 + 0.15)
         core = (0.52 - 0.05 * (star.logg - 1.5)) * np.tanh(2 * np.sqrt(width))
         flux = (

@@ -64,7 +64,8 @@ def plan_hessian(powers: Ints) -> HessianPlan:
 
 def require_tractable(powers: Ints, pixels: int) -> None:
     """Refuse a model whose ``squared_model`` would be too large."""
-    if (size := 4 * len(products(powers)[0]) * pixels) > MAX_KERNEL_BYTES:
+    size = 4 * len(products(powers)[0]) * pixels
+    if size > MAX_KERNEL_BYTES:
         raise ConfigError(
             f"Inference with {len(powers)} terms and {pixels} pixels needs a table of "
             f"{size / 2**30:.2f} GiB, and the limit is {MAX_KERNEL_BYTES / 2**30:.2f} GiB. "

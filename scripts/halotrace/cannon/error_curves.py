@@ -36,8 +36,10 @@ def fit_error_curves(stars: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 
 
 def _fit_curve(snr: Floats, error: Floats) -> list[float]:
-    snr_unit, error_unit = np.median(np.abs(snr)), np.median(error)
-    x, y = snr / snr_unit, error / error_unit
+    snr_unit = np.median(np.abs(snr))
+    error_unit = np.median(error)
+    x = snr / snr_unit
+    y = error / error_unit
     start = np.array([np.ptp(y) + 0.01, 1.0, y.min()])
 
     def misfit(parameters: Floats) -> Floats:

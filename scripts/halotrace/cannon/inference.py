@@ -174,12 +174,14 @@ def _weigh(
     flux: Floats, flux_error: Floats, mean: Floats, scatter2: Floats
 ) -> tuple[Floats, Floats, Ints]:
     """Flux less the mean, and weights, both zero at masked pixels; and the pixels that count."""
-    offset, weight = np.empty(flux.shape, np.float32), np.empty(flux.shape, np.float32)
+    offset = np.empty(flux.shape, np.float32)
+    weight = np.empty(flux.shape, np.float32)
     pixels = np.zeros(len(flux), dtype=np.int64)
     for star in range(len(flux)):
         count = 0
         for pixel in range(len(mean)):
-            value, error = flux[star, pixel] - mean[pixel], np.float64(flux_error[star, pixel])
+            value = flux[star, pixel] - mean[pixel]
+            error = np.float64(flux_error[star, pixel])
             variance = error * error + scatter2[pixel]
             usable = (error > 0) & (variance < 1e30) & (abs(value) < 1e38)
             offset[star, pixel] = value if usable else 0.0
@@ -192,7 +194,8 @@ def _weigh(
 @compiled
 def _invert(matrices: Floats) -> Floats:
     """Inverses of symmetric matrices, with NaN for one that is not positive definite."""
-    inverses, size = matrices.copy(), matrices.shape[1]
+    inverses = matrices.copy()
+    size = matrices.shape[1]
     for a in inverses:
         for k in range(size):
             scale = 1 / a[k, k] if a[k, k] > 0 else np.nan
@@ -201,7 +204,8 @@ def _invert(matrices: Floats) -> Floats:
                 a[k, j] *= scale
             for i in range(size):
                 if i != k:
-                    factor, a[i, k] = a[i, k], 0.0
+                    factor = a[i, k]
+                    a[i, k] = 0.0
                     for j in range(size):
                         a[i, j] -= factor * a[k, j]
     return inverses

@@ -47,7 +47,10 @@ def _allocate(plan: HessianPlan, size: int) -> Work:
 
 @compiled
 def _fill(plan: HessianPlan, coefficients: Floats, entries: int, table: Floats) -> None:
-    flat, target, source, factor = table.ravel(), plan.target, plan.source, plan.factor
+    flat = table.ravel()
+    target = plan.target
+    source = plan.source
+    factor = plan.factor
     for k in range(entries):
         flat[target[k]] = factor[k] * coefficients[source[k]]
 
@@ -55,7 +58,9 @@ def _fill(plan: HessianPlan, coefficients: Floats, entries: int, table: Floats) 
 @compiled
 def _evaluate(plan: HessianPlan, work: Work, x: Floats, hessian: Floats, gradient: Floats) -> float:
     """The polynomial's value at ``x``; its derivatives go into the last two arguments."""
-    table, basis, variables = work.table, work.basis, plan.basis
+    table = work.table
+    basis = work.basis
+    variables = plan.basis
     for column in range(len(basis)):
         product = 1.0
         for k in range(variables.shape[1]):
@@ -80,10 +85,13 @@ def _evaluate(plan: HessianPlan, work: Work, x: Floats, hessian: Floats, gradien
 @compiled
 def _newton_step(hessian: Floats, gradient: Floats, damping: float, work: Work) -> float:
     """Solve (H + damping) step = -gradient. Returns -gradient.step, or -1 if H is indefinite."""
-    lower, step, size = work.lower, work.step, len(gradient)
+    lower = work.lower
+    step = work.step
+    size = len(gradient)
     descent = 0.0
     for i in range(1, size):
-        pivot, rest = hessian[i, i] + damping, -gradient[i]
+        pivot = hessian[i, i] + damping
+        rest = -gradient[i]
         for j in range(1, i):
             value = hessian[i, j]
             for k in range(1, j):
@@ -110,8 +118,12 @@ def _descend(plan: HessianPlan, work: Work, x: Floats, known: Floats) -> float:
 
     Returns infinity if it finds none, or is about to arrive at a row of ``known``.
     """
-    hessian, gradient, trial, step = work.hessian, work.gradient, work.trial, work.step
-    trial_hessian, trial_gradient = work.trial_hessian, work.trial_gradient
+    hessian = work.hessian
+    gradient = work.gradient
+    trial = work.trial
+    step = work.step
+    trial_hessian = work.trial_hessian
+    trial_gradient = work.trial_gradient
     value = _evaluate(plan, work, x, hessian, gradient)
     damping = 0.0
     for _ in range(MAX_STEPS):
@@ -170,9 +182,11 @@ def find_minima(
     The places that are left over have an infinite value.
     """
     stars, count, size = starts.shape
-    minima, values = np.zeros((stars, count, size)), np.full((stars, count), np.inf)
+    minima = np.zeros((stars, count, size))
+    values = np.full((stars, count), np.inf)
     hessians = np.zeros((stars, count, size - 1, size - 1))
-    work, x = _allocate(plan, size), np.empty(size)
+    work = _allocate(plan, size)
+    x = np.empty(size)
     for star in range(stars):
         _fill(plan, coefficients[star], len(plan.target), work.table)
         found = 0
@@ -181,7 +195,8 @@ def find_minima(
             value = _descend(plan, work, x, minima[star, :found])
             if value < np.inf:
                 _evaluate(plan, work, x, work.hessian, work.gradient)
-                minima[star, found], values[star, found] = x, value
+                minima[star, found] = x
+                values[star, found] = value
                 hessians[star, found] = work.hessian[1:, 1:]
                 found += 1
     return minima, values, hessians
@@ -199,7 +214,9 @@ def refit(
     stars, count, terms = changes.shape
     size = minima.shape[2]
     fits = np.full((stars, count, size - 1), np.nan)
-    work, x, changed = _allocate(plan, size), np.empty(size), np.empty(terms)
+    work = _allocate(plan, size)
+    x = np.empty(size)
+    changed = np.empty(terms)
     for star in range(stars):
         _fill(plan, coefficients[star], len(plan.target), work.table)
         for change in range(count):
@@ -212,5 +229,6 @@ def refit(
                     x[:] = minima[star, start]
                     value = _descend(plan, work, x, minima[star, :0]) + handicaps[star, start]
                     if value < best:
-                        best, fits[star, change] = value, x[1:]
+                        best = value
+                        fits[star, change] = x[1:]
     return fits

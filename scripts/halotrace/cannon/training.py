@@ -73,7 +73,8 @@ def _mask(flux: Floats, flux_error: Floats) -> tuple[Floats, Floats]:
     """Flux and variance as (pixels, stars), with 0 and inf where a pixel has no weight."""
     flux, error = (np.array(values.T, dtype=float, order="C") for values in (flux, flux_error))
     missing = ~(np.isfinite(flux) & (error > 0) & (error < 1e30))
-    flux[missing], error[missing] = 0.0, np.inf
+    flux[missing] = 0.0
+    error[missing] = np.inf
     return flux, error**2
 
 
@@ -89,7 +90,9 @@ def _tame(flux: Floats, variance: Floats) -> Floats:
 def _weigh_residuals(residual: Floats, variance: Floats, scatter2: Floats, pixels: Ints) -> None:
     """Move each pixel's scatter to its best value (Fisher scoring), then weight its residuals."""
     for row, pixel in enumerate(pixels):
-        values, noise, s2 = residual[row], variance[pixel], scatter2[pixel]
+        values = residual[row]
+        noise = variance[pixel]
+        s2 = scatter2[pixel]
         for _ in range(50):
             score = information = 0.0
             for star in range(len(values)):
@@ -111,7 +114,8 @@ def _factorise(sums: Floats, pairs: Ints, allowed: Bools, factors: Floats, pixel
     """Cholesky factors of the normal matrices; False where one is singular."""
     regular = np.ones(len(pixels), dtype=np.bool_)
     for row, pixel in enumerate(pixels):
-        lower, free = factors[pixel], allowed[pixel]
+        lower = factors[pixel]
+        free = allowed[pixel]
         for i in range(len(pairs)):
             for j in range(i + 1):
                 entry = sums[row, pairs[i, j]] if free[i] and free[j] else 1.0 * (i == j)
@@ -131,7 +135,8 @@ def _step(factors: Floats, gradient: Floats, theta: Floats, pixels: Ints) -> Flo
     """Take each pixel's Newton step, and return the log-likelihood that it should gain."""
     gain = np.zeros(len(pixels))
     for row, pixel in enumerate(pixels):
-        lower, step = factors[pixel], gradient[row]
+        lower = factors[pixel]
+        step = gradient[row]
         for i in range(len(step)):
             for k in range(i):
                 step[i] -= lower[i, k] * step[k]
@@ -166,7 +171,8 @@ def fit_flux_model(
             f"The model has {len(powers)} terms but there are only {len(values)} training stars. "
             "Loosen the cuts, add stars, or use fewer labels or terms."
         )
-    pivots, scales = values.mean(axis=0), values.std(axis=0)
+    pivots = values.mean(axis=0)
+    scales = values.std(axis=0)
     points = _scale(values, pivots, scales, names)
     _require_independent(evaluate(powers, points), powers, names)
 
@@ -197,14 +203,16 @@ def _label_values(labels: pd.DataFrame, spectra: int) -> Floats:
         )
     names = list(map(str, labels.columns))
     outputs = ["source_id", "r_chi_sq", "flag_fit", *names, *(f"e_{name}" for name in names)]
-    if clashes := [name for name, count in Counter(outputs).items() if count > 1]:
+    clashes = [name for name, count in Counter(outputs).items() if count > 1]
+    if clashes:
         raise DataError(
             f"'{clashes[0]}' cannot be a label: the results have a column of that name. "
             "Train on the label columns alone, each once."
         )
     values = labels.apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     for name, column in zip(names, values.T, strict=True):
-        if missing := np.sum(~np.isfinite(column)):
+        missing = np.sum(~np.isfinite(column))
+        if missing:
             raise DataError(
                 f"The label '{name}' is missing or not a number for {missing} training stars. "
                 "Leave out those stars, or that label."

@@ -49,12 +49,14 @@ def mean_ccf(
     its normalisation. The stars' noise therefore adds up to one spectrum of noise, and only
     that is drawn. Pixels are independent, as in the paper, which understates real RVS noise.
     """
-    weights, smooth = template.weights(wavelength, VELOCITIES_KMS), continuum_operator()
+    weights = template.weights(wavelength, VELOCITIES_KMS)
+    smooth = continuum_operator()
     used = weights.any(axis=0)
     weights = weights[:, used]
     raw = (flux[:, used] @ weights.T.astype(flux.dtype)).astype(float)
     continuum = raw @ smooth.T
-    normalised, level = (raw / continuum).mean(axis=0), continuum.mean(axis=1)
+    normalised = (raw / continuum).mean(axis=0)
+    level = continuum.mean(axis=1)
     shape = (level[:, None] / continuum).mean(axis=0)
     response = shape[:, None] * (weights - normalised[:, None] * (smooth @ weights))
     noise = np.sqrt(level**-2 @ flux_error[:, used] ** 2) / len(flux)

@@ -43,7 +43,8 @@ def from_lines(
     """Weak lines with their LTE strengths in ``star``."""
     own = lines[(lines["element"] == element) & lines["wavelength"].between(grid.min(), grid.max())]
     _require_lines(element, len(own))
-    centres, strengths = own["wavelength"].to_numpy(), 10 ** log_strength(own, star)
+    centres = own["wavelength"].to_numpy()
+    strengths = 10 ** log_strength(own, star)
     strengths = strengths / strengths.max()
 
     def depth(wavelength: Floats) -> Floats:

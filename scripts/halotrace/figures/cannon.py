@@ -47,7 +47,8 @@ def one_to_one(stars: pd.DataFrame, names: Sequence[str]) -> Figure:
     """Figure 2, from out-of-fold labels with ``reference_<label>`` beside them."""
     figure, grid = panels(len(names))
     for axes, name in zip(grid, names, strict=True):
-        fitted, reference = stars[name].to_numpy(), stars[f"reference_{name}"].to_numpy()
+        fitted = stars[name].to_numpy()
+        reference = stars[f"reference_{name}"].to_numpy()
         limits = span(fitted, reference)
         plot_points(axes, fitted, reference, limits, limits)
         residual = stars[name] - reference
@@ -98,7 +99,7 @@ def chi_square_histogram(labels: pd.DataFrame) -> Figure:
 
 
 def errors_against_snr(labels: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    """Figure 13, with a panel for each row of ``error_budget.fit_error_curves``."""
+    """Figure 13, with a panel for each row of ``error_curves.fit_error_curves``."""
     figure, grid = panels(len(curves))
     snr = labels["snr"].to_numpy()
     limits = span(snr, tail=1)

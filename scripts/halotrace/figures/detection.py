@@ -56,7 +56,9 @@ def pair_of_stars(
         + f", S/N {star['snr']:.0f}"
         for star in stars.round(2).to_dict("records")
     ]
-    x, flux, error = spectra.wavelength, spectra.flux, spectra.flux_error
+    x = spectra.wavelength
+    flux = spectra.flux
+    error = spectra.flux_error
     views: list[tuple[int, int | slice, Floats]] = [
         (0, slice(None), lines["wavelength"].to_numpy())
     ]

@@ -66,7 +66,8 @@ def mock_galah(truth: pd.DataFrame, *, size: int, seed: int) -> pd.DataFrame:
             flag = _flags(rng, count, 0.04 if typical > 0.05 else 0.005, [1, 2, 4])
             value = np.select([flag == 0, flag == 1], [value, value + 0.5], np.nan)
             table[f"flag_{name}"] = flag
-        floats[name], floats[f"e_{name}"] = value, error
+        floats[name] = value
+        floats[f"e_{name}"] = error
     return pd.concat([table, pd.DataFrame(floats, dtype=np.float32)], axis=1)
 
 

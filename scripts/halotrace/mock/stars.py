@@ -15,7 +15,9 @@ DWARF_SHARE = 0.12
 BARIUM_STAR_SHARE = 0.01
 UNITS = {
     **dict.fromkeys(["v_r", "v_phi", "v_z", "radial_velocity"], "km/s"),
-    **{"ra": "deg", "dec": "deg", "pmra": "mas/yr", "pmdec": "mas/yr", "distance": "kpc"},
+    **dict.fromkeys(["ra", "dec"], "deg"),
+    **dict.fromkeys(["pmra", "pmdec"], "mas/yr"),
+    "distance": "kpc",
 }
 
 SUN_KPC = 8.122
@@ -127,7 +129,8 @@ def _draw_atmospheres(fe_h: Floats, rng: np.random.Generator) -> dict[str, Float
     teff = 3480 + 480 * logg - 340 * fe_h + 100 * clump + rng.normal(0, 60, size)
     dwarf_teff = rng.uniform(4700, 6700, size)
     dwarf_logg = 4.35 - 3e-4 * (dwarf_teff - 5700) + rng.normal(0, 0.12, size)
-    teff, logg = np.where(dwarf, dwarf_teff, teff), np.where(dwarf, dwarf_logg, logg)
+    teff = np.where(dwarf, dwarf_teff, teff)
+    logg = np.where(dwarf, dwarf_logg, logg)
     spun_up = (rng.random(size) < 0.02) * rng.exponential(4, size)
     hot = np.maximum(teff - 6000, 0) / 60
     return {
@@ -152,9 +155,11 @@ def place_stars(stars: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     sin_b = -reach * np.log1p(rng.random(size) * np.expm1(-1 / reach)) * rng.choice([-1, 1], size)
     longitude = rng.uniform(0, 2 * np.pi, size)
     in_plane = distance * np.sqrt(1 - sin_b**2)
-    x, y = in_plane * np.cos(longitude) - SUN_KPC, in_plane * np.sin(longitude)
+    x = in_plane * np.cos(longitude) - SUN_KPC
+    y = in_plane * np.sin(longitude)
 
-    cos, sin = x / np.hypot(x, y), y / np.hypot(x, y)
+    cos = x / np.hypot(x, y)
+    sin = y / np.hypot(x, y)
     v_r, v_phi, v_z = stars[["v_r", "v_phi", "v_z"]].to_numpy().T
     speed = u.km / u.s
     sky = SkyCoord(

@@ -105,7 +105,8 @@ def calibrate(
     points = _blended(pooled.points, pooled.linear, blend)
     fitted, slopes = scaling.to_labels(points)
     noise, whole = (np.einsum("sll->sl", c) * slopes**2 for c in (pooled.noise, pooled.covariance))
-    squares, rest = (fitted - np.tile(labels, (len(runs), 1))) ** 2, whole - noise
+    squares = (fitted - np.tile(labels, (len(runs), 1))) ** 2
+    rest = whole - noise
     design = _covariates(levels, domain, points, np.concatenate([run.variance for run in runs]))
     # Each star appears in every run, but tells of the slopes only once.
     prior = np.r_[
@@ -144,7 +145,8 @@ def _fit_factors(
     Unlike a variance, that mean barely notices outliers, and it is steadier than a percentile.
     """
     # For a normal: that mean's slope with log variance, and the variance of one star's value.
-    slope, spread = 2**-2.5, 3**-0.5 - 0.5
+    slope = 2**-2.5
+    spread = 3**-0.5 - 0.5
     found = np.zeros((design.shape[1], squares.shape[1]))
     for _ in range(12):
         scaled = np.exp(design @ found) * rest

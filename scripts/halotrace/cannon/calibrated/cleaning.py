@@ -62,9 +62,11 @@ class Cleaner:
             return np.asarray(~(usable & (flux_error < limit * self.error)) & (self.flux != 0))
 
     def _clean(self, flux: Floats, flux_error: Floats) -> Cleaned:
-        flux, error = flux.astype(np.float32), flux_error.astype(np.float32) / self.error
+        flux = flux.astype(np.float32)
+        error = flux_error.astype(np.float32) / self.error
         usable = usable_pixels(flux, error) & (self.flux != 0)
-        error, flux = np.where(usable, error, np.inf), np.where(usable, flux, self.flux)
+        error = np.where(usable, error, np.inf)
+        flux = np.where(usable, flux, self.flux)
         noise = np.median(error[:, :: 1 + flux.shape[1] // 300], axis=1, keepdims=True)
         trust = np.minimum(1, NOISY * noise / error) ** 2
         # The level is linear in the flux, so noise cannot bias it as it does a median or envelope.
@@ -110,7 +112,8 @@ def fit_cleaner(flux: Floats, flux_error: Floats) -> Cleaner:
     )
     for _ in range(2):
         spectra, variance, _ = cleaner.clean(flux, flux_error)
-        spectra, variance = spectra[np.isfinite(variance)], variance[np.isfinite(variance)]
+        spectra = spectra[np.isfinite(variance)]
+        variance = variance[np.isfinite(variance)]
         weight = star_weights(variance)
         shift = weight @ spectra
         spectra -= shift

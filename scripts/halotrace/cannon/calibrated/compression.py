@@ -38,10 +38,12 @@ def fit_compression(
     real = weight @ features**2 > power * noise_edge(pixels, weight, correlation)
     kept = max(MIN_COMPONENTS, np.flatnonzero(real).max(initial=0) + 1)
     if pixels > 5 * MAX_COMPONENTS:
-        basis, features = basis[:kept], features[:, :kept]
+        basis = basis[:kept]
+        features = features[:, :kept]
     if pixels - len(basis) > 2 * points.shape[1] + 1 and stars > 3 * (points.shape[1] + 6):
         filters, outputs = _label_filters(points, spectra, weight, basis, features)
-        basis, features = np.vstack([basis, filters]), np.hstack([features, outputs])
+        basis = np.vstack([basis, filters])
+        features = np.hstack([features, outputs])
     return Compression(basis, noise_covariance(basis, correlation)), features.astype(float)
 
 
@@ -69,7 +71,8 @@ def _label_filters(
     noise. A training star's output leaves out that star's own part in the regression, so that
     it behaves like a new star's.
     """
-    strong, labels = scores[:, :_STRONG], slice(1, 1 + points.shape[1])
+    strong = scores[:, :_STRONG]
+    labels = slice(1, 1 + points.shape[1])
     bends = np.hstack([strong[:, :3] ** 2, strong[:, :1] * strong[:, 1:3]])
     design = np.column_stack([np.ones(len(points)), points, bends / bends.std(axis=0)])
     solver = np.linalg.solve(design.T * weight @ design, design.T * weight).astype(np.float32)

@@ -131,8 +131,11 @@ def _release(local: Linearised, covariance: Floats, sigma: Floats, features: int
     """
     response = np.eye(len(sigma)) - covariance @ local.precision
     information = local.precision @ response
-    slope, chi_square, covariance = local.slope.copy(), local.chi_square.copy(), covariance.copy()
-    shift, stars = np.zeros_like(slope), np.arange(len(slope))
+    slope = local.slope.copy()
+    chi_square = local.chi_square.copy()
+    covariance = covariance.copy()
+    shift = np.zeros_like(slope)
+    stars = np.arange(len(slope))
     sensitivity = np.sqrt(np.maximum(np.einsum("sll->sl", information), 0))
     for _ in range(3):
         precision = np.maximum(np.einsum("sll->sl", information[stars]), 1e-12)
@@ -142,9 +145,12 @@ def _release(local: Linearised, covariance: Floats, sigma: Floats, features: int
         label = np.argmax(gains / sigma**2, axis=1)
         gain = gains[np.arange(len(stars)), label]
         rare = gain > sigma[label] ** 2 * np.maximum(1, (chi_square[stars] - gain) / features)
-        offset, precision = offset[rare, label[rare]], precision[rare, label[rare]]
-        stars, label = stars[rare], label[rare]
-        moves, pulls = response[stars, :, label], information[stars, :, label]
+        offset = offset[rare, label[rare]]
+        precision = precision[rare, label[rare]]
+        stars = stars[rare]
+        label = label[rare]
+        moves = response[stars, :, label]
+        pulls = information[stars, :, label]
         shift[stars] += moves * offset[:, None]
         slope[stars] -= pulls * offset[:, None]
         chi_square[stars] = np.maximum(chi_square[stars] - gain[rare], 0)

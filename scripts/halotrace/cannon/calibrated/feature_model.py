@@ -65,8 +65,10 @@ class LatentModel:
         # Every model here is at most quadratic, so its slopes are linear in the labels.
         jacobian = np.column_stack([np.ones(len(points)), points]) @ self._slopes
         jacobian = jacobian.reshape(len(points), points.shape[1], len(self.scatter2))
-        weighted, squares = jacobian * weight[:, None], weight * residual**2
-        data, prior = np.s_[..., : len(self.rotation)], np.s_[..., len(self.rotation) :]
+        weighted = jacobian * weight[:, None]
+        squares = weight * residual**2
+        data = np.s_[..., : len(self.rotation)]
+        prior = np.s_[..., len(self.rotation) :]
         return Linearised(
             squares[data].sum(axis=1),
             np.einsum("slp,sp->sl", weighted[data], residual[data]),
@@ -110,11 +112,13 @@ def fit_latent(
 ) -> LatentModel:
     """A model of ``order`` 1 or 2, for labels with zero mean and unit variance."""
     powers = complete_powers(points.shape[1], order)
-    design, degree = evaluate(powers, points), powers.sum(axis=1)
+    design = evaluate(powers, points)
+    degree = powers.sum(axis=1)
     weight = star_weights(variance).astype(float)
     damping = np.diag(degree > 1) * 10 / len(points)
     start = np.linalg.solve(design.T * weight @ design + damping, design.T * weight @ features)
-    residual, fitted = features - design @ start, min(len(powers), len(points) / 4)
+    residual = features - design @ start
+    fitted = min(len(powers), len(points) / 4)
     trust = np.ones(len(points))
     for _ in range(3):
         covariance = (
@@ -144,7 +148,8 @@ def _regress(
     the evidence (MacKay's updates). Also returns the mean number of terms that the data fix."""
     normal = np.stack([design.T * weight @ design for weight in weights.T])
     moments = (weights * targets).T @ design
-    by_feature, by_term = targets.var(axis=0), np.choose(degree, [100, 0.3, 0.01])
+    by_feature = targets.var(axis=0)
+    by_term = np.choose(degree, [100, 0.3, 0.01])
     free = degree > 0
     for _ in range(6):
         prior = np.outer(by_feature, by_term)
@@ -161,7 +166,8 @@ def _fit_prior(powers: Ints, design: Floats, ranked: Ints) -> tuple[Floats, Floa
     """For each label in turn, the polynomial that is its departure from the trend, and that
     departure's variance. Trends are quadratic in the main labels and linear in the others."""
     degree = powers.sum(axis=1)
-    rows, variances = np.zeros((len(powers), len(ranked))), np.zeros(len(ranked))
+    rows = np.zeros((len(powers), len(ranked)))
+    variances = np.zeros(len(ranked))
     for place, label in enumerate(ranked):
         earlier, main = (
             powers[:, ranked[:n]].sum(axis=1) for n in (place, min(place, MAIN_LABELS))
