@@ -167,7 +167,7 @@ creek:
   train_on: {gspspec: simulated, cannon: simulated}
   seeds: 1
   folds: 3
-  null_catalogues: 5
+  null_catalogues: 64
   siamese: {layers: [32, 64, 128], steps: 300}
   links: {per_star: 15, threshold: null}
   autoencoder:

@@ -21,4 +21,3 @@ gse:
 
 creek:
   seeds: 5
-  null_catalogues: 19

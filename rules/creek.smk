@@ -1,3 +1,4 @@
+# The four rules of the nets run only for the recipes learned and published.
 use rule step as train_siamese with:
     input:
         unpack(samples.teacher_inputs),
@@ -55,29 +56,32 @@ use rule step as run_optics with:
         settings=samples.optics_settings,
 
 
-use rule step as count_null_neighbours with:
+use rule step as rank_groups with:
     input:
         halo=rules.select_halo.output.halo,
-        tracks=rules.trace_stars.output.tracks,
-        nets="<results>/creek/{sample}/seeds/0/nets.parquet",
+        labels=rules.describe_halo.output.labels,
+        hierarchies=samples.of_each_net("hierarchies"),
     output:
-        counts="<results>/creek/{sample}/neighbour_counts.parquet",
+        stars="<results>/creek/{sample}/stars.parquet",
+        groups="<results>/creek/{sample}/groups.parquet",
+        candidates="<results>/creek/{sample}/candidates.parquet",
+        hierarchy="<results>/creek/{sample}/hierarchy.parquet",
+        seeds="<results>/creek/{sample}/groups_by_seed.parquet",
     pathvars:
-        job="count_null_neighbours/{sample}",
+        job="rank_groups/{sample}",
     resources:
-        **needs(3000, minutes=240),
+        **needs(3000, minutes=120),
     params:
-        **runs("creek/count_null_neighbours.py"),
-        settings=samples.null_settings,
+        **runs("creek/rank_groups.py"),
+        settings=samples.search_settings,
         potential=samples.potential_digest,
 
 
 use rule step as score_recovery with:
     input:
-        halo=rules.select_halo.output.halo,
-        tracks=rules.trace_stars.output.tracks,
-        labels=rules.describe_halo.output.labels,
-        hierarchies=samples.of_each_seed("hierarchies"),
+        stars=rules.rank_groups.output.stars,
+        groups=rules.rank_groups.output.seeds,
+        hierarchies=samples.of_each_net("hierarchies"),
     output:
         clusters="<results>/creek/{sample}/recovery.parquet",
         streams="<results>/creek/{sample}/stream_recovery.parquet",
@@ -92,27 +96,11 @@ use rule step as score_recovery with:
         settings=samples.recovery_settings,
 
 
-use rule step as rank_groups with:
-    input:
-        halo=rules.select_halo.output.halo,
-        labels=rules.describe_halo.output.labels,
-        counts=rules.count_null_neighbours.output.counts,
-        hierarchies=samples.of_each_seed("hierarchies"),
-    output:
-        stars="<results>/creek/{sample}/stars.parquet",
-        groups="<results>/creek/{sample}/groups.parquet",
-        hierarchy="<results>/creek/{sample}/hierarchy.parquet",
-    pathvars:
-        job="rank_groups/{sample}",
-    params:
-        **runs("creek/rank_groups.py"),
-
-
 use rule step as compare_subgroups with:
     input:
         unpack(samples.comparison_inputs),
         stars=rules.rank_groups.output.stars,
-        hierarchy="<results>/creek/{sample}/seeds/0/hierarchies.parquet",
+        hierarchy=samples.of_each_net("hierarchies")[:1] or rules.rank_groups.output.seeds,
     output:
         stars="<results>/creek/{sample}/subgroup_stars.parquet",
         tests="<results>/creek/{sample}/subgroup_tests.parquet",
@@ -126,19 +114,24 @@ use rule step as compare_subgroups with:
         settings=samples.comparison,
 
 
+NET_FIGURES = {
+    **figure("reachability", "creek_reachability", "CREEK", "creek_reachability_{sample}"),
+    **figure("pairs", "creek_pairs", "CREEK", "creek_pairs_{sample}"),
+}
+
+
 use rule step as plot_creek with:
     input:
         stars=rules.rank_groups.output.stars,
-        nets="<results>/creek/{sample}/seeds/0/nets.parquet",
+        nets=samples.of_each_net("nets")[:1],
         parts=rules.compare_subgroups.output.stars,
         tests=rules.compare_subgroups.output.tests,
         trends=rules.compare_subgroups.output.trends,
     output:
-        **figure("reachability", "creek_reachability", "CREEK", "creek_reachability_{sample}"),
         **figure("planes", "creek_planes", "CREEK", "creek_planes_{sample}"),
         **figure("abundances", "creek_abundances", "CREEK", "creek_abundances_{sample}"),
-        **figure("pairs", "creek_pairs", "CREEK", "creek_pairs_{sample}"),
         **figure("subgroups", "creek_subgroups", "CREEK", "creek_subgroups_{sample}"),
+        **(NET_FIGURES if samples.with_nets else {}),
     pathvars:
         job="plot_creek/{sample}",
     params:

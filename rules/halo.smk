@@ -2,7 +2,6 @@ use rule step as select_halo with:
     input:
         unpack(samples.halo_inputs),
         stars="<results>/samples/{sample}.parquet",
-        orbits=rules.merge_orbits.output.orbits,
     output:
         halo="<results>/creek/{sample}/halo.parquet",
         cuts="<results>/creek/{sample}/cuts.parquet",

@@ -55,6 +55,12 @@ def planned(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def planned_with_nets(tmp_path_factory):
+    creek = SMALL_MOCK["creek"] | {"recipe": "learned"}
+    return Planned(tmp_path_factory.mktemp("planned_with_nets"), SMALL_MOCK | {"creek": creek})
+
+
+@pytest.fixture(scope="session")
 def default_run(tmp_path_factory):
     run = Run(tmp_path_factory.mktemp("default_run"))
     run.snakemake()

@@ -63,7 +63,6 @@ halo:
 
 creek:
   seeds: 5
-  null_catalogues: 19
 
 gse:
   features: [MgFe, AlFe, SiFe, CaFe, NiFe]

@@ -27,4 +27,3 @@ tables:
 creek:
   samples: [cannon]
   seeds: 5
-  null_catalogues: 19

@@ -19,7 +19,7 @@ def main(job: Job) -> None:
     else:
         first = second = stars[:0].assign(part=0)
 
-    tests = compare_stars(first, second, about["abundances"])
+    tests = compare_stars(first, second, about["abundances"], halo=stars)
     if job.inputs["model"]:
         labels = job.read("labels")
         sides = (labels[labels["source_id"].isin(side["source_id"])] for side in (first, second))
@@ -29,7 +29,7 @@ def main(job: Job) -> None:
     both = pd.concat([first, second])
     job.write("stars", both, about["units"])
     job.write("tests", tests, nodes=pair)
-    job.write("trends", binned_trends(both, about["abundances"][0]))
+    job.write("trends", binned_trends(both, next(iter(about["abundances"]), None)))
 
 
 if __name__ == "__main__":

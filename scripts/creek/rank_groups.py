@@ -1,28 +1,41 @@
-"""Rank the groups by their significance, and write each star's place among them."""
+"""Search a halo for its significant groups, and write each star's place among them."""
 
 import numpy as np
 
+import halotrace.orbits.import_galpy_without_jax  # noqa: F401
 from halotrace.arrays import unflatten
-from halotrace.creek.groups import describe_nodes, rank_groups
+from halotrace.creek.groups import rank_groups
 from halotrace.creek.hierarchy import Hierarchy
-from halotrace.creek.significance import NeighbourCounts
+from halotrace.creek.streams import BOX_POTENTIAL
+from halotrace.orbits.galaxy import galaxy_of_settings
 from halotrace.tables.arrays import read_arrays
 from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    stars = job.read("halo").assign(**job.read("labels"))
+    settings = job.settings
+    galaxy = settings.pop("galaxy")
     about = job.metadata("halo")
-    hierarchies = [unflatten(Hierarchy, read_arrays(path)[0]) for path in job.inputs["hierarchies"]]
-    counts = job.read_model("counts", NeighbourCounts)
-    groups, stars["group"] = rank_groups(stars, about["abundances"], hierarchies, counts)
-    stars["significant"] = stars["group"].isin(groups["group"][groups["significant"]])
-    stars["order"] = np.argsort(hierarchies[0].order)
-    stars["reachability"] = hierarchies[0].reachability[stars["order"]]
-    log.info("%s", groups[groups["significant"]].drop(columns="members").to_string(index=False))
+    # The published limits name a group by its median, and not star by star.
+    labels = ["cluster"] if job.metadata("labels")["published_boxes"] else ["stream", "cluster"]
+    found = rank_groups(
+        job.read("halo").assign(**job.read("labels")),
+        about["abundances"],
+        galaxy_of_settings(galaxy),
+        optics=[unflatten(Hierarchy, read_arrays(path)[0]) for path in job.inputs["hierarchies"]],
+        labels=labels,
+        trust_energy=galaxy["potential"] == BOX_POTENTIAL,
+        **settings,
+    )
+    log.info("%s", found.groups.drop(columns=["members", "probabilities"]).to_string(index=False))
+
+    order = np.argsort(found.hierarchy.order)
+    stars = found.stars.assign(order=order, reachability=found.hierarchy.reachability[order])
     job.write("stars", stars, about["units"], abundances=about["abundances"])
-    job.write("groups", groups, about["units"])
-    job.write("hierarchy", describe_nodes(hierarchies[0]).rename_axis("node").reset_index())
+    job.write("groups", found.groups, about["units"])
+    job.write("candidates", found.candidates, about["units"])
+    job.write("hierarchy", found.hierarchy.table())
+    job.write_models("seeds", found.groups_of_seeds)
 
 
 if __name__ == "__main__":

@@ -1,25 +1,29 @@
-"""Score CREEK and the baselines on the known clusters and streams."""
+"""Score CREEK's significant groups, any nets and the baselines on known clusters and streams."""
 
 from halotrace.arrays import unflatten
 from halotrace.creek.baselines import run_baselines
 from halotrace.creek.hierarchy import Hierarchy
 from halotrace.creek.recovery import median_seed, score_methods, summarise
 from halotrace.tables.arrays import read_arrays
-from halotrace.tables.creek import read_sample
 from halotrace.workflow.job import Job, log, run_job
 
 
 def main(job: Job) -> None:
-    sample = read_sample(job.path("halo"), job.path("tracks"))
-    stars = sample.stars.assign(stream=job.read("labels")["stream"])
-    seeds = [
+    settings = job.settings
+    stars = job.read("stars")
+    names = job.metadata("stars")["abundances"]
+    nets = [
         [(unflatten(Hierarchy, run), list(run["unseen"])) for run in read_arrays(path)]
         for path in job.inputs["hierarchies"]
     ]
-    settings = job.settings
-    trained = settings["train_on"] == job.wildcards["sample"]
-    baselines = run_baselines(sample, min_samples=settings["min_samples"], xi=settings["xi"])
-    scores = score_methods(stars, settings["recipe"], seeds, baselines, trained=trained)
+    scores = score_methods(
+        stars,
+        [unflatten(Hierarchy, groups) for groups in job.read_arrays("groups")],
+        run_baselines(stars, names, min_samples=settings["min_samples"], xi=settings["xi"]),
+        recipe=settings["recipe"],
+        nets=nets,
+        trained=settings["train_on"] == job.wildcards["sample"],
+    )
     summary = summarise(scores)
     log.info("%s", summary.to_string(index=False))
     job.write("seeds", scores)

@@ -16,12 +16,14 @@ def main(job: Job) -> None:
         listed = read_streams(job.path("members"), kinds[0] if kinds else None)
         members = translate_ids(listed, job.inputs["lookup"], kinds)
     boxes = read_boxes(job.path("boxes"))
+    has_list = members is not None or "stream" in stars or "substructure" in stars
     stars["stream"] = label_streams(stars, members, boxes, settings["potential"])
     stars["mg_sequence"] = mg_sequence(stars, settings["mg_line"])
 
     structures = census(stars)
     log.info("%s", structures[["kind", "name", "stars"]].to_string(index=False))
-    job.write("labels", stars[["source_id", "stream", "mg_sequence"]])
+    labels = stars[["source_id", "stream", "mg_sequence"]]
+    job.write("labels", labels, published_boxes=not (has_list or settings["own_boxes"]))
     job.write("census", structures, job.metadata("halo")["units"])
     job.write("elements", rank_elements(stars))
     job.write("trends", cluster_scatter(stars, list(stars.columns)))

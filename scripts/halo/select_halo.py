@@ -13,7 +13,10 @@ def main(job: Job) -> None:
     stars = job.read("stars")
     if job.inputs["labels"]:
         stars = stars.assign(**look_up(stars, without_unmeasured(job.read("labels"))))
-    stars = stars.assign(**look_up(stars, job.read("orbits")))
+    units = job.metadata("stars")["units"]
+    if job.inputs["orbits"]:
+        stars = stars.assign(**look_up(stars, job.read("orbits")))
+        units |= job.metadata("orbits")["units"]
     min_membership = settings.pop("min_membership")
     if job.inputs["members"]:
         members = read_clusters(job.path("members"), min_membership=min_membership)
@@ -21,7 +24,6 @@ def main(job: Job) -> None:
 
     halo = select_halo(stars, sample=job.wildcards["sample"], **settings)
     log.info("%s\nAbundances: %s", halo.cuts.to_string(index=False), ", ".join(halo.abundances))
-    units = job.metadata("stars")["units"] | job.metadata("orbits")["units"]
     job.write("halo", halo.stars, units, abundances=halo.abundances)
     job.write("cuts", halo.cuts)
 

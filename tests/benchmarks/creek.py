@@ -7,11 +7,11 @@ import time
 import numpy as np
 from sklearn.cluster import OPTICS
 
+from halotrace.creek import find_groups
 from halotrace.creek.optics import run_optics
-from halotrace.creek.pipeline import run_once
 from halotrace.orbits.compute import orbits_of
 from tests.benchmarks.timing import cpu_seconds
-from tests.support.halo import galaxy, mock_stars, sample_of
+from tests.support.halo import ABUNDANCES, galaxy, mock_stars
 
 STARS_PER_FIELD_STAR = 0.75
 
@@ -31,15 +31,15 @@ def optics(points):
 
 
 def one_run(count):
-    """The seconds from sky coordinates to the hierarchy, and the number of stars."""
+    """The seconds from sky coordinates to the groups, and the number of stars."""
     stars = mock_stars(int(1.15 * count / STARS_PER_FIELD_STAR), seed=5)
     orbits = orbits_of(stars, galaxy())
     stars = stars[(orbits["flag_orbit"] == 0) & (orbits["v_lsr"] > 220)].sample(
         count, random_state=0
     )
     start = time.perf_counter()
-    run_once(sample := sample_of(stars))
-    return time.perf_counter() - start, len(sample.stars)
+    found = find_groups(stars, ABUNDANCES)
+    return time.perf_counter() - start, len(found.stars)
 
 
 def main():

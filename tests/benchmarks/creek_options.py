@@ -8,12 +8,13 @@ import yaml
 
 from halotrace.creek.recovery import summarise
 from tests.benchmarks.timing import cpu_seconds
-from tests.support.halo import held_out_scores, mock_stars, real_stars, sample_of
+from tests.support.halo import mock_stars, real_stars
+from tests.support.nets import held_out_scores, sample_of
 from tests.support.survey import ROOT
 
 PUBLISHED = yaml.safe_load((ROOT / "config/as-published.yaml").read_text())["creek"]
 OPTIONS = {
-    "default": {},
+    "learned": {},
     "attention": {"autoencoder": {"attention": True}},
     "clustering loss 0.3": {"autoencoder": {"clustering_loss": 0.3}},
     "published": {key: PUBLISHED[key] for key in ("recipe", "siamese", "links", "autoencoder")},
@@ -29,7 +30,7 @@ def main():
     for name, options in OPTIONS.items():
         scores, seconds = cpu_seconds(held_out_scores, real, given.seeds, **options)
         debris = [] if name == "published" else [held_out_scores(mock, given.seeds, 0, **options)]
-        table = summarise(pd.concat([scores, *debris])).query("method == 'creek'")
+        table = summarise(pd.concat([scores, *debris])).query("method == 'nets'")
         print(
             f"{name}: {seconds:.0f} CPU s on the real halo\n{table.to_string(index=False)}",
             flush=True,

@@ -35,8 +35,8 @@ SECTIONS = {
 INTENDED = {
     # The config's is that of the labelled stars, and other samples have the API's.
     (compute_orbits, "potential"),
-    # The default run is to be quick. A user who calls the API has one sample, and wants the power.
-    (find_groups, "null_catalogues"),
+    # The nets are trained only under another recipe than the default.
+    (train_siamese, "recipe"),
 }
 
 

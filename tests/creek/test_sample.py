@@ -30,7 +30,7 @@ def test_an_abundance_that_tells_nothing_is_refused(values, cause):
         require_abundances(pd.DataFrame({"FeH": values}), ["FeH"])
 
 
-def test_the_halo_loses_slow_unbound_and_unmeasured_stars_and_small_clusters(rng):
+def test_the_halo_loses_slow_and_unbound_stars_imprecise_values_and_small_clusters(rng):
     stars = pd.DataFrame(rng.normal(size=(100, 2)), columns=["FeH", "MgFe"])
     stars = stars.assign(source_id=stars.index, flag_orbit=0, v_lsr=300.0, e_FeH=0.1, e_MgFe=0.1)
     stars["cluster"] = pd.Series(["large"] * 20 + ["small"] * 9, range(50, 79))
@@ -41,6 +41,7 @@ def test_the_halo_loses_slow_unbound_and_unmeasured_stars_and_small_clusters(rng
     stars.loc[4, "e_MgFe"] = 0.5
     halo = select_halo(stars[::-1], min_speed=220)
     assert halo.abundances == ["FeH", "MgFe"]
-    assert halo.stars["source_id"].tolist() == list(range(4, 100))
-    assert halo.stars["MgFe"].isna().tolist() == [True] + [False] * 95
+    assert halo.stars["source_id"].tolist() == list(range(2, 100))
+    assert halo.stars["FeH"].isna().tolist() == [True] * 2 + [False] * 96
+    assert halo.stars["MgFe"].isna().sum() == 1
     assert halo.stars["cluster"].value_counts().to_dict() == {"large": 20}

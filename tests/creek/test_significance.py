@@ -1,28 +1,119 @@
+"""The test of an excess, and the smooth halo behind it."""
+
 import numpy as np
+import pandas as pd
 import pytest
-from scipy.stats import binom
+from scipy.stats import gumbel_r, poisson
 
-from halotrace.creek.significance import NEIGHBOURS, TOLERANCE, NeighbourCounts
+from halotrace.creek import find_groups
+from halotrace.creek.pipeline import with_orbits
+from halotrace.creek.sample import select_halo
+from halotrace.creek.significance import (
+    _orbital_distances,
+    best_contour,
+    excess_score,
+    least_score,
+    p_value,
+    scene_of,
+)
+from halotrace.creek.smooth_halo import smooth_copies
+from halotrace.creek.space import space_of
+from halotrace.orbits import compute_orbits
+from tests.support.halo import galaxy, with_streams
+from tests.support.smooth_halos import FORMS, smooth_halo
+
+acceptance = pytest.mark.acceptance
 
 
-def test_a_groups_chance_is_its_least_binomial_tail(rng):
-    stars, catalogues = 60, 9
-    neighbours = np.array([rng.permutation(stars)[: NEIGHBOURS[-1]] for _ in range(stars)])
-    smooth = rng.poisson(NEIGHBOURS / 2, (stars, len(NEIGHBOURS))).astype(float)
-    members = np.arange(25)
-    share = TOLERANCE / (TOLERANCE + catalogues)
-    tails = [
-        binom.sf(np.isin(neighbours[star, :size], members).sum() - 1, size + others, share)
-        for star in members
-        for size, others in zip(NEIGHBOURS, smooth[star], strict=True)
+def search(form, seed, size=3000):
+    min_speed = 220 if form == "mock" else None
+    return find_groups(smooth_halo(form, seed, size), min_speed=min_speed, seed=seed)
+
+
+@pytest.fixture(scope="module")
+def splash():
+    stars = select_halo(with_orbits(smooth_halo("splash", 1, 1500), galaxy())).stars
+    space = space_of(stars, ["FeH"], galaxy())
+    everyone = np.ones(len(stars), dtype=bool)
+    return stars, space, smooth_copies(space, everyone, 64, np.random.default_rng(0))
+
+
+def test_the_score_is_a_poisson_likelihood_ratio():
+    expected = poisson.logpmf(12, 12) - poisson.logpmf(12, 1.5)
+    assert excess_score(np.array([12, 1]), np.array([1.5, 1.5])) == pytest.approx([expected, 0])
+
+
+def test_a_larger_sample_needs_a_higher_score():
+    assert p_value(np.array(12.0), 3000) == pytest.approx(gumbel_r.sf(12, 8, 1.5))
+    assert least_score(300_000) > least_score(3000) + 6
+    assert p_value(np.array(least_score(300_000)), 300_000) == pytest.approx(0.01, rel=0.01)
+
+
+def test_the_copies_keep_the_energy_and_the_trend_of_rotation_with_metallicity(splash):
+    stars, space, copies = splash
+    np.testing.assert_allclose(copies.orbits[:, 5, 0], space.orbits[:, 0], rtol=1e-6)
+    lz = copies.orbits[:, 5, 1] * space.lever_kpc
+    fe_h = stars["FeH"].to_numpy()[copies.donors[:, 5]]
+    real = stars["FeH"].corr(stars["Lz"])
+    assert real > 0.1
+    assert np.corrcoef(fe_h, lz)[0, 1] == pytest.approx(real, abs=0.08)
+    assert np.median(np.abs(lz - stars["Lz"])) > 200
+
+
+def test_a_smooth_halo_has_as_many_stars_as_its_copies_in_any_region(splash):
+    _, space, copies = splash
+    for low in (-150, -50, 50):
+        real, smooth = (
+            (orbits[..., 1] > low) & (orbits[..., 1] < low + 100) & (orbits[..., 2] > 120)
+            for orbits in (space.orbits, copies.orbits)
+        )
+        assert real.sum() == pytest.approx(smooth.sum() / 64, rel=0.2)
+
+
+def test_an_ellipsoid_counts_the_copies_that_numpy_does(splash):
+    stars, _, copies = splash
+    scene = scene_of(space_of(stars, [], galaxy()), copies, "pole")
+    rows = np.arange(100)
+    scene.points[rows] = scene.points[0] + np.random.default_rng(0).normal(0, 30, (100, 4))
+    excess = best_contour(scene, rows)
+    centre, whitening, distance = _orbital_distances(scene.points, rows)
+    contour = np.ceil(4 * distance[excess.rows].max()) / 4
+    inside = np.square((scene.copies - centre) @ whitening.T).sum(axis=2) <= contour
+    assert inside.sum() > 50
+    assert excess.expected == pytest.approx((inside.sum() + 1) / 64, rel=0.01)
+
+
+def test_the_third_integral_is_steadier_than_lperp_in_debris():
+    stars = with_streams([("cold", 200)], seed=1, field_stars=300)
+    stars = with_orbits(stars, galaxy()).query("flag_orbit == 0")
+    space = space_of(stars, [], galaxy())
+    third = pd.Series(space.orbits[:, 2] * space.lever_kpc, stars.index)
+    spreads = [
+        (own.quantile(0.75) - own.quantile(0.25)) / own.median()
+        for own in (values[stars["stream"].notna()] for values in (third, stars["Lperp"]))
     ]
-    counts = NeighbourCounts(neighbours, smooth, catalogues)
-    assert min(tails) < 0.01
-    assert counts.chance(members) == pytest.approx(min(tails))
-    assert counts.family_wise(np.array([1e-6, 0.5])).tolist() == pytest.approx([3e-4, 1])
+    assert spreads[0] < 0.7 * spreads[1]
 
 
-def test_a_neighbourhood_that_was_not_searched_whole_proves_nothing():
-    neighbours = np.tile(np.arange(NEIGHBOURS[-1]), (40, 1))
-    counts = NeighbourCounts(neighbours, np.full((40, len(NEIGHBOURS)), np.inf), 9)
-    assert counts.chance(np.arange(40)) == 1
+@pytest.mark.parametrize("form", FORMS)
+def test_a_smooth_halo_has_no_significant_group(form):
+    found = search(form, 0, size=1200)
+    assert found.groups.empty
+    assert (found.stars["group"] == -1).all()
+    assert not found.candidates["significant"].any()
+
+
+@acceptance
+@pytest.mark.parametrize("integrals", [False, True])
+def test_at_least_19_of_20_smooth_halos_are_empty(integrals):
+    counts = {}
+    for form in FORMS:
+        for seed in range(10):
+            if integrals:
+                orbits = compute_orbits(smooth_halo(form, seed), gyr=0).query("flag_orbit == 0")
+                found = find_groups(orbits[["E", "Lz", "Lperp"]], seed=seed)
+            else:
+                found = search(form, seed)
+            counts[form, seed] = len(found.groups)
+    print({halo: count for halo, count in counts.items() if count}, "of", len(counts))
+    assert np.mean(np.array(list(counts.values())) == 0) >= 0.95

@@ -22,6 +22,15 @@ def test_subgroups_differ_where_they_were_made_to(rng):
     assert trends["mean"].to_numpy() == pytest.approx(0.1 * trends["part"], abs=0.04)
 
 
+def test_an_abundance_that_follows_the_metallicity_does_not_split_one_population(rng):
+    halo = pd.DataFrame(rng.normal(0, 0.3, (2000, 3)), columns=["E", "Lz", "FeH"])
+    halo["AlFe"] = halo["FeH"] / 2 + halo["FeH"] ** 2 + rng.normal(0, 0.05, len(halo))
+    poor, rich = halo[halo["FeH"] < -0.2], halo[halo["FeH"] > 0.2]
+    tests = compare_stars(poor, rich, ["FeH"], halo).set_index("quantity")
+    assert tests["median_second"]["AlFe"] - tests["median_first"]["AlFe"] > 0.2
+    assert tests["p_value"]["AlFe"] > 0.01
+
+
 def test_the_two_deep_dips_of_gse_are_its_two_parts():
     stars = pd.DataFrame({"stream": [None] * 3 + ["GES"] * 6 + [None] * 3})
     assert find_pair(stars, NESTED, None) == (0, 1)

@@ -13,6 +13,7 @@ FILE = str(ROOT / "README.md")
 """A dry run reads no input, so any file serves."""
 GRID = {"preparation.grid": [[8470, 8690, 0.1]]}
 TRAINING = "train_model train_folds"
+NETS = ["train_siamese", "link_stars", "train_autoencoder", "run_optics"]
 TEMPLATES = "detect_lines assess_abundances"
 
 # The rules, then each key with another value. A dict holds settings that only work together.
@@ -170,7 +171,6 @@ CHANGES = {
     "describe_halo": {"halo.boxes": FILE, "halo.mg_line": [-0.2, 0.05]},
     "train_siamese": {
         "creek.recipe": "published",
-        "creek.seeds": 2,
         "creek.folds": 2,
         "creek.train_on": {"creek.train_on.apogee": "simulated"},
         "creek.siamese.layers": [8],
@@ -191,7 +191,7 @@ CHANGES = {
         "creek.optics.xi": 0.01,
         "creek.optics.xi_of": {"creek.optics.xi_of.apogee": 0.01},
     },
-    "count_null_neighbours": {"creek.null_catalogues": 9},
+    "rank_groups": {"creek.null_catalogues": 99, "creek.seeds": 2},
     "compare_subgroups": {"creek.compare": {"creek.compare.apogee": [1, 2]}},
     "write_report": {"halo.streams": FILE},  # The mock has its own list.
     # Nothing is fetched in the mock's run.
@@ -227,7 +227,7 @@ def test_every_key_has_a_case():
 
 
 @pytest.mark.parametrize("key", CASES)
-def test_a_change_starts_at_the_rules_that_use_it(planned, key):
+def test_a_change_starts_at_the_rules_that_use_it(planned, planned_with_nets, key):
     rules, value = CASES[key]
-    first, _ = planned.reruns(nested(key, value))
+    first, _ = (planned_with_nets if rules in NETS else planned).reruns(nested(key, value))
     assert first == set(rules.split())

@@ -86,5 +86,5 @@ def test_the_example_does_as_well_as_perfect_preparation(tmp_path):
     gse = run.table("catalogue/gse").set_index("source_id")
     chance = gse["Prob_GSE"].groupby(truth["population"]).mean()
     assert chance["gse"] > 5 * chance["disc"]
-    assert len(run.table("creek/cannon/groups")) > 0
+    assert len(run.table("creek/cannon/stars")) > 0
     assert run.costs()["peak_MB"]["infer_labels"] < 2000

@@ -74,7 +74,7 @@ def test_all_runs_as_a_module(small_run, tmp_path, fresh):
         (run.folder / "results/orbits/apogee.parquet").unlink()
         (run.folder / "results/report.html").unlink()
     output = run.snakemake("halotrace_all")
-    assert "rule halotrace_trace_stars" in output
+    assert "rule halotrace_rank_groups" in output
     assert ("rule halotrace_train_model" in output) == fresh
     assert_same_results(run, small_run)
     assert "CREEK: apogee" in (run.folder / "results/report.html").read_text()

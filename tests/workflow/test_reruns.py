@@ -20,21 +20,8 @@ AFTER_CLASSIFYING = {
     "plot_gse_model",
 }
 GSE = AFTER_CLASSIFYING | {"select_gse_training", "fit_gse", "fit_populations"}
-AFTER_OPTICS = {
-    "run_optics",
-    "score_recovery",
-    "rank_groups",
-    "compare_subgroups",
-    "plot_creek",
-    "write_report",
-}
-AFTER_NETS = AFTER_OPTICS | {
-    "train_siamese",
-    "link_stars",
-    "train_autoencoder",
-    "count_null_neighbours",
-}
-CREEK = AFTER_NETS | {"select_halo", "describe_halo", "trace_stars"}
+AFTER_SEARCH = {"rank_groups", "score_recovery", "compare_subgroups", "plot_creek", "write_report"}
+CREEK = AFTER_SEARCH | {"select_halo", "describe_halo"}
 AFTER_ORBITS = GSE | {"compute_orbits", "merge_orbits"}
 AFTER_FLAGS = GSE | {
     "flag_labels",
@@ -75,8 +62,8 @@ def test_a_second_run_does_nothing(small_run):
         ({"flags": {"threshold": 3}}, AFTER_FLAGS),
         ({"detection": {"stars": 500}}, {"cross_correlate", "plot_ccf", "write_report"}),
         ({"orbits": {"gyr": 5}}, AFTER_ORBITS | CREEK),
-        ({"creek": {"optics": {"xi": 0.01}}}, AFTER_OPTICS),
-        ({"creek": {"siamese": {"steps": 9}}}, AFTER_NETS),
+        ({"creek": {"seeds": 2}}, AFTER_SEARCH),
+        ({"creek": {"siamese": {"steps": 9}}}, {"write_report"}),
         ({"gse": {"threshold": 0.6}}, AFTER_CLASSIFYING),
         ({"gse": {"sampler": {"draws": 900}}}, AFTER_CLASSIFYING | {"fit_gse"}),
     ],
@@ -86,8 +73,13 @@ def test_a_changed_setting(planned, settings, rules):
     assert reached == rules
 
 
+def test_a_change_to_optics_retrains_no_net(planned_with_nets):
+    _, reached = planned_with_nets.reruns({"creek": {"optics": {"xi": 0.01}}})
+    assert reached == AFTER_SEARCH | {"run_optics"}
+
+
 def test_snakemake_itself_reruns_what_the_plans_differ_in(small_run):
-    assert small_run.would_run(creek={"optics": {"xi": 0.01}}) == AFTER_OPTICS
+    assert small_run.would_run(creek={"seeds": 2}) == AFTER_SEARCH
 
 
 def reruns_from(checkout, run):
@@ -134,8 +126,7 @@ def test_a_packaged_table_reruns_what_reads_it_whatever_its_date(small_run, chec
     file = checkout / "resources/substructure/boxes.csv"
     file.write_text(file.read_text() + "New,Lz,0,1\n")
     os.utime(file, (0, 0))
-    after = AFTER_OPTICS - {"run_optics"}
-    assert reruns_from(checkout, small_run) == after | {"describe_halo"}
+    assert reruns_from(checkout, small_run) == AFTER_SEARCH | {"describe_halo"}
 
 
 def test_a_download_is_recorded_by_its_address_alone(tmp_path):

@@ -22,15 +22,14 @@ class Halo(Section):
     min_speed: dict[SampleName, NonNegativeFloat | None]
     """`sample: speed`. That sample's halo stars move faster than this (km/s) relative to the local
     standard of rest."""
-    abundances: dict[SampleName, Annotated[list[str], Field(min_length=1, max_length=12)] | None]
-    """`sample: [abundances]` to cluster on, metallicity first. For a sample without an entry, they
-    are the metallicity and the four most precise ratios that 90% of stars have, except those of Li,
-    C, N, O, Na and Al."""
+    abundances: dict[SampleName, Annotated[list[str], Field(max_length=12)] | None]
+    """`sample: [abundances]` to search in, metallicity first, or `[]` for none. For a sample
+    without an entry, they are the metallicity and the four most precise ratios that 90% of stars
+    have, except those of Li, C, N, O, Na and Al."""
     max_abundance_error: PositiveFloat | None
     """An abundance with a larger error (dex) counts as not measured."""
     require_all_abundances: bool
-    """Leave out a star that lacks any of the chosen abundances. If false, a star needs only the
-    first."""
+    """Leave out a star that lacks any of the chosen abundances. A recipe with nets always does."""
     min_membership: float = Field(ge=0, le=1)
     """A star in `inputs.clusters` counts as a member from this `memberprob` up."""
     min_cluster_stars: int = Field(ge=2)
@@ -99,28 +98,30 @@ class Optics(Section):
 class Creek(Section):
     samples: list[SampleName] | None
     """The samples to search. Unset: the target `creek` searches the surveys' samples, and yours
-    that have abundances. `all` searches one of yours only if it has a `cluster` column or an entry
-    in `halo.abundances`."""
-    recipe: Literal["creek", "published"]
-    """`published` gives the nets the CREEK thesis's features, pairs and loss, in place of ours."""
+    that have abundances or only integrals of motion. `all` searches one of yours only if it has a
+    `cluster` column, an entry in `halo.abundances`, or only integrals."""
+    recipe: Literal["creek", "learned", "published"]
+    """`creek` grows groups from dense spots, with no training. `published` grows them from the
+    nodes of the CREEK thesis's nets and OPTICS, and `learned` from those nets with our features,
+    pairs and loss. Only these two use `creek.train_on`, `creek.folds` and the nets' sections."""
     train_on: dict[SampleName, SampleName]
     """`sample: another sample` whose clusters train its Siamese net, or `sample: simulated` to use
     no clusters. A sample without an entry uses its own clusters, if it has a `cluster` column or a
     list of members."""
     seeds: int = Field(ge=1, le=100)
-    """The number of independent trainings. The first gives the groups, and the others measure their
+    """The number of independent searches. The first gives the groups, and the others measure their
     stability."""
     folds: NoneOrSeveral
     """The known clusters are split into this many folds, and one more net is trained without each,
     to measure the recovery of unseen clusters. Use 0, or at least 2."""
     null_catalogues: int = Field(ge=3, le=1000)
-    """The number of smooth halos that the groups are tested against. More let smaller groups become
-    significant."""
+    """The number of smooth copies of the halo that groups are tested against. At least 64 are
+    drawn, and more make the p-values of small groups steadier."""
     siamese: Siamese
     links: Links
     autoencoder: Autoencoder
     optics: Optics
     compare: dict[SampleName, str | tuple[NonNegativeInt, NonNegativeInt]]
-    """`sample: [node, node]` compares two nodes of its hierarchy, and `sample: name` the two main
-    parts of a known structure. Without an entry, that structure is GSE, or else the largest
-    stream."""
+    """`sample: [node, node]` compares two nodes of its hierarchy, which by default are its groups'
+    numbers. `sample: name` compares the two main parts of a known structure. Without an entry, that
+    structure is GSE, or else the largest stream."""

@@ -1,28 +1,33 @@
-"""What CREEK has to beat: OPTICS and HDBSCAN without any net."""
+"""What CREEK has to beat: OPTICS and HDBSCAN."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import leaves_list
 from sklearn.cluster import HDBSCAN
 
 from halotrace.arrays import Floats
 from halotrace.creek.hierarchy import Hierarchy
 from halotrace.creek.optics import run_optics
-from halotrace.creek.sample import CENTRE, Sample, actions, features, standardised
+from halotrace.creek.sample import NAMES, actions, features, standardised
 
 
 def run_baselines(
-    sample: Sample, *, min_samples: int = 7, xi: float = 0.001
+    stars: pd.DataFrame, names: Sequence[str], *, min_samples: int = 7, xi: float = 0.001
 ) -> Iterator[tuple[str, Hierarchy]]:
-    """Each baseline's name and groups. ``features`` are those that the Siamese net is given."""
-    chemistry = sample.abundances()
-    invariants = sample.tracks.along[:, CENTRE]
-    spaces = {
-        "abundances": chemistry,
-        "actions": np.hstack([actions(invariants), chemistry]),
-        "features": features(invariants, chemistry, "creek").astype(float),
-    }
+    """Each baseline's name and nodes. ``features`` are those that the Siamese net is given.
+
+    These methods take no gaps, so for them alone a missing abundance is the sample's median. They
+    need every star's actions.
+    """
+    invariants = stars.reindex(columns=NAMES).to_numpy(dtype=float)
+    if np.isnan(invariants).any():
+        return
+    chemistry = stars[list(names)].fillna(stars[list(names)].median()).to_numpy(dtype=float)
+    spaces = {"abundances": chemistry} if names else {}
+    spaces["actions"] = np.hstack([actions(invariants), chemistry])
+    spaces["features"] = features(invariants, chemistry, "learned").astype(float)
     for name, points in spaces.items():
         yield f"optics_{name}", run_optics(standardised(points), min_samples=min_samples, xi=xi)
     yield "hdbscan_features", condensed_tree(standardised(spaces["features"]), min_samples)

@@ -1,119 +1,189 @@
-"""The discoverer's table: separate groups, ranked by their significance."""
+"""The discoverer's tables: the significant groups, their stars, and the near misses."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from halotrace.arrays import Ints
-from halotrace.creek.hierarchy import Hierarchy
-from halotrace.creek.recovery import overlaps
+from halotrace.arrays import Floats, Ints
+from halotrace.creek.hierarchy import Hierarchy, overlaps
+from halotrace.creek.names import published_names
+from halotrace.creek.nesting import as_hierarchy, listed, nest
 from halotrace.creek.sample import rows_of_each
-from halotrace.creek.significance import NeighbourCounts
+from halotrace.creek.search import MIN_COPIES, search
+from halotrace.creek.significance import MAX_P_VALUE, Excess, p_value
+from halotrace.creek.space import space_of
+from halotrace.orbits.galaxy import Galaxy
 
-MAX_P_VALUE = 0.01
 ORBIT_COLUMNS = ["E", "Lz", "Lperp", "Jr", "Jz", "peri", "apo", "ecc", "zmax"]
 MIN_MATCH = 0.3
-"""A known structure is named if it makes up this share of a group."""
+"""A labelled structure is named if it makes up this share of a group."""
+MAX_CANDIDATES = 20
 
 
-def describe_nodes(hierarchy: Hierarchy) -> pd.DataFrame:
-    """``depth`` is the mean log ratio of the reachability at a dip's rim to that inside it."""
-    start, stop = hierarchy.nodes.T
-    height = np.log(np.maximum(np.r_[hierarchy.reachability, np.inf], 1e-12))
-    running = np.r_[0, np.cumsum(height[1:-1])]
-    rim = np.minimum(height[start], height[stop])
-    depth = rim - (running[stop - 1] - running[start]) / (stop - start - 1)
-    columns = {"start": start, "stop": stop, "stars": stop - start}
-    return pd.DataFrame({**columns, "depth": np.where(np.isfinite(rim), depth, 0)})
+@dataclass(frozen=True)
+class Found:
+    """What ``find_groups`` returns.
 
-
-def separate_groups(hierarchy: Hierarchy) -> Ints:
-    """The nodes, none overlapping another, with the highest total score.
-
-    A node scores its depth times the square root of its size. This is weighted interval scheduling.
+    Attributes
+    ----------
+    stars
+        The stars that were searched, in the order of their ids. Each has its orbit, its outermost
+        ``group`` and innermost ``subgroup`` (-1 for none), and its ``probability`` of membership.
+        They keep their index or, if that has repeats, are indexed by their row numbers.
+    groups
+        A row for each significant group, with the columns of the workflow's ``groups.parquet``.
+    candidates
+        The strongest excesses that are not significant.
+    hierarchy
+        The groups as nested nodes or, for a recipe with nets, every node that OPTICS found. Its
+        ``order`` holds row numbers of ``stars``.
+    groups_of_seeds
+        Each seed's groups as nested nodes, of which node 0 is the whole sample.
     """
-    nodes = describe_nodes(hierarchy).sort_values("stop", kind="stable")
-    score = (nodes["depth"] * np.sqrt(nodes["stars"])).to_numpy()
-    # The number of nodes that end before each one starts.
-    earlier = np.searchsorted(nodes["stop"], nodes["start"], side="right")
-    # The highest total that the first n nodes allow.
-    best = np.zeros(len(nodes) + 1)
-    for index in range(len(nodes)):
-        best[index + 1] = max(best[index], best[earlier[index]] + score[index])
 
-    chosen = []
-    left = len(nodes)
-    while left > 0:
-        if best[left] > best[left - 1]:
-            chosen.append(nodes.index[left - 1])
-            left = earlier[left - 1]
-        else:
-            left -= 1
-    return np.array(chosen, dtype=int)
+    stars: pd.DataFrame
+    groups: pd.DataFrame
+    candidates: pd.DataFrame
+    hierarchy: Hierarchy
+    groups_of_seeds: list[Hierarchy]
 
 
 def rank_groups(
     stars: pd.DataFrame,
     names: Sequence[str],
-    hierarchies: Sequence[Hierarchy],
-    counts: NeighbourCounts,
-) -> tuple[pd.DataFrame, Ints]:
-    """The groups of the first seed's hierarchy, and each star's ``group``: -1 for none.
+    galaxy: Galaxy,
+    *,
+    optics: Sequence[Hierarchy] = (),
+    labels: Sequence[str] = ("stream", "cluster"),
+    trust_energy: bool = True,
+    seeds: int = 1,
+    null_catalogues: int = MIN_COPIES,
+    seed: int = 0,
+) -> Found:
+    """Search the halo ``stars`` once for each seed. The first gives the groups.
 
-    The other seeds give ``stability``. Known structures are named after the ranking.
+    With a hierarchy from ``optics`` for each seed, groups grow only from its nodes. The columns
+    ``labels`` name the groups afterwards, and play no part in the search.
     """
-    hierarchy, *others = hierarchies
-    nodes = separate_groups(hierarchy)
-    chance = np.array([counts.chance(hierarchy.members(node)) for node in nodes])
-    ranking = np.lexsort((-describe_nodes(hierarchy)["depth"].to_numpy()[nodes], chance))
-    nodes = nodes[ranking]
-    chance = chance[ranking]
-    members = [hierarchy.members(node) for node in nodes]
+    space = space_of(stars, names, galaxy)
+    runs = []
+    for number in range(seeds):
+        nodes = optics[number].each_node() if optics else None
+        found, weak = search(space, copies=null_catalogues, nodes=nodes, seed=seed + number)
+        runs.append((*nest(found, len(stars)), weak))
+    outermost, probability, weak = runs[0]
+    trees = [as_hierarchy(groups, len(stars)) for groups, _, _ in runs]
+    hierarchy = optics[0] if optics else trees[0]
+    nested = listed(outermost)
+    members = [group.members for group, _ in nested]
+
+    table = _describe(stars, names, [group.excess for group, _ in nested], members)
+    table.insert(0, "group", np.arange(1, len(nested) + 1))
+    table.insert(1, "parent", np.array([parent for _, parent in nested], dtype=int))
+    nodes_of_groups = [_jaccard(hierarchy, rows).argmax() for rows in members]
+    table.insert(2, "node", np.array(nodes_of_groups, dtype=int))
+    table["stability"] = pd.Series([_stability(rows, trees[1:]) for rows in members], dtype=float)
+    table = table.join(_names(stars, members, labels, trust_energy and bool(space.states.size)))
+    table["probabilities"] = pd.Series([group.probability for group, _ in nested], dtype=object)
+    weak = weak[:MAX_CANDIDATES]
+    candidates = _describe(stars, names, weak, [excess.rows for excess in weak])
+
     group = np.full(len(stars), -1)
-    for rank, rows in enumerate(members, start=1):
-        group[rows] = rank
-    p_value = counts.family_wise(chance)
+    subgroup = group.copy()
+    for number, (each, parent) in enumerate(nested, start=1):
+        subgroup[each.members] = number
+        if parent < 0:
+            group[each.members] = number
+    stars = stars.assign(
+        group=group, subgroup=subgroup, significant=group > 0, probability=probability
+    )
+    return Found(stars, table, candidates, hierarchy, trees)
+
+
+def _describe(
+    stars: pd.DataFrame, names: Sequence[str], excesses: Sequence[Excess], members: Sequence[Ints]
+) -> pd.DataFrame:
+    score = np.array([excess.score for excess in excesses], dtype=float)
+    chance = p_value(score, len(stars))
     table = pd.DataFrame(
         {
-            "group": np.arange(1, len(nodes) + 1),
-            "node": nodes,
-            "stars": [len(rows) for rows in members],
-            "significant": p_value < MAX_P_VALUE,
-            "p_value": p_value,
-            "local_sigma": np.maximum(-ndtri(chance), 0),
-            "stability": [_stability(rows, others) for rows in members],
+            "stars": np.array([len(rows) for rows in members], dtype=int),
+            "significant": chance < MAX_P_VALUE,
+            "p_value": chance,
+            "local_sigma": np.sqrt(2 * score),
+            "view": pd.Series([excess.view for excess in excesses], dtype="str"),
+            "sky_radius": _sky_radii(stars, members),
         }
     )
-    each = stars.groupby(group)
-    table = table.join(each[[*ORBIT_COLUMNS, *names]].mean(), on="group")
-    table = table.join(each[list(names)].std().add_prefix("std_"), on="group")
-    known = rows_of_each(stars, "stream") | rows_of_each(stars, "cluster")
+    each = _by_group(stars.reindex(columns=[*ORBIT_COLUMNS, *names]), members)
+    table = table.join(each.mean()).join(each.std()[list(names)].add_prefix("std_"))
     ids = stars["source_id"].to_numpy()
-    table = table.join(_matches(group, known), on="group")
-    table["members"] = pd.Series([ids[np.sort(rows)] for rows in members], dtype=object)
-    return table, group
+    table["members"] = pd.Series([ids[rows] for rows in members], dtype=object)
+    return table
+
+
+def _by_group(columns: pd.DataFrame, members: Sequence[Ints]) -> "pd.api.typing.DataFrameGroupBy":  # type: ignore[type-arg]
+    """A star counts in each group that it is in."""
+    rows = np.concatenate([np.empty(0, dtype=int), *members])
+    number = np.repeat(np.arange(len(members)), np.array([len(each) for each in members], int))
+    return columns.iloc[rows].astype(float).groupby(number)
+
+
+def _sky_radii(stars: pd.DataFrame, members: Sequence[Ints]) -> Floats:
+    """The median angle from each group's centre on the sky, in degrees; NaN without positions."""
+    ra, dec = np.radians(stars.reindex(columns=["ra", "dec"]).to_numpy(dtype=float)).T
+    directions = np.column_stack([np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)])
+    cosines = []
+    for rows in members:
+        centre = np.median(directions[rows], axis=0)
+        cosines.append(np.median(directions[rows] @ centre) / np.linalg.norm(centre))
+    return np.asarray(np.degrees(np.arccos(np.minimum(cosines, 1))))
+
+
+def _jaccard(hierarchy: Hierarchy, rows: Ints) -> Floats:
+    shared = overlaps(hierarchy, rows)
+    return np.asarray(shared / (hierarchy.sizes + len(rows) - shared))
 
 
 def _stability(rows: Ints, others: Sequence[Hierarchy]) -> float:
-    """The mean, over the other seeds, of the best Jaccard index with any of their nodes."""
-    best = []
-    for other in others:
-        shared = overlaps(other, rows)
-        best.append(np.max(shared / (other.sizes + len(rows) - shared)))
+    """The mean, over the other seeds, of the best Jaccard index with any of their groups."""
+    best = [_jaccard(other, rows)[1:].max(initial=0) for other in others]
     return float(np.mean(best)) if best else np.nan
 
 
-def _matches(group: Ints, known: Mapping[str, Ints]) -> pd.DataFrame:
-    """For each group, the known structure that makes up the largest share of it, if any does."""
-    # Stars in no group have -1, so every group is counted one place up.
-    sizes = np.bincount(group + 1)
+def _names(
+    stars: pd.DataFrame, members: Sequence[Ints], labels: Sequence[str], trust_energy: bool
+) -> pd.DataFrame:
+    """Each group's ``match``: by the sample's own labels, or else by published limits."""
+    quantities = stars.reindex(columns=["E", "Lz", "Lperp", "Ly", "FeH", "MgFe"])
+    medians = _by_group(quantities, members).median()
+    medians["sky_radius"] = _sky_radii(stars, members)
+    published = published_names(medians, trust_energy=trust_energy)
+
+    known: dict[str, Ints] = {}
+    for column in labels:
+        known |= rows_of_each(stars, column)
+    table = _labelled(members, known).reindex(published.index).fillna(published)
+    table.insert(0, "known", table["match"].notna())
+    return table
+
+
+def _labelled(members: Sequence[Ints], known: Mapping[str, Ints]) -> pd.DataFrame:
+    """For each group, the labelled structure that makes up the largest share of it, if any does."""
     rows = []
-    for name, stars in known.items():
-        for rank, shared in zip(*np.unique(group[stars], return_counts=True), strict=True):
-            rows.append((rank, name, shared / sizes[rank + 1], shared / len(stars)))
-    kinds = {"group": "int", "match": "str", "match_homogeneity": "f8", "match_completeness": "f8"}
+    for number, own in enumerate(members):
+        for name, theirs in known.items():
+            shared = np.isin(own, theirs).sum()
+            rows.append((number, name, "the sample", shared / len(own), shared / len(theirs)))
+    kinds = {
+        "number": "int",
+        "match": "str",
+        "match_source": "str",
+        "match_homogeneity": "float",
+        "match_completeness": "float",
+    }
     table = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
     table = table[table["match_homogeneity"] >= MIN_MATCH].sort_values("match_homogeneity")
-    return table.drop_duplicates("group", keep="last").set_index("group")
+    return table.drop_duplicates("number", keep="last").set_index("number")

@@ -1,50 +1,26 @@
-"""CREEK from a table of stars to ranked groups, in one process."""
+"""CREEK from a table of stars to its significant groups, in one process."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from inspect import Parameter, signature
+import logging
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
 from halotrace.cleaning.tables import TableLike, index_of, one_row_per_star
-from halotrace.creek.autoencoder import train_autoencoder
-from halotrace.creek.graph import link_stars, node_features
-from halotrace.creek.groups import rank_groups
-from halotrace.creek.hierarchy import Hierarchy
-from halotrace.creek.optics import run_optics
+from halotrace.creek.groups import Found, rank_groups
 from halotrace.creek.sample import Sample, hold_out, require_size, select_halo
-from halotrace.creek.siamese import Net, embed, train_siamese
-from halotrace.creek.smooth_halo import count_neighbours
+from halotrace.creek.streams import BOX_POTENTIAL
 from halotrace.creek.tracing import trace_stars
 from halotrace.errors import ConfigError, require_choice
+from halotrace.integrals import has_only_integrals
 from halotrace.orbits.compute import orbits_of
 from halotrace.orbits.frames import PotentialName
 from halotrace.orbits.galaxy import Galaxy, galaxy_model
 
-Recipe = Literal["creek", "published"]
+log = logging.getLogger("halotrace")
+
+Recipe = Literal["creek", "learned", "published"]
 Options = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Found:
-    """What ``find_groups`` returns.
-
-    Attributes
-    ----------
-    stars
-        The stars that were searched, in the order of their ids. Each has its orbit and its
-        ``group``, which is -1 for none. They keep their index or, if that has repeats, are indexed
-        by their row numbers.
-    groups
-        A row for each group, with the columns of the workflow's ``groups.parquet``.
-    hierarchy
-        Every node that OPTICS found. Its ``order`` holds row numbers of ``stars``.
-    """
-
-    stars: pd.DataFrame
-    groups: pd.DataFrame
-    hierarchy: Hierarchy
 
 
 def find_groups(
@@ -62,21 +38,23 @@ def find_groups(
     autoencoder: Options | None = None,
     optics: Options | None = None,
     seeds: int = 1,
-    null_catalogues: int = 19,
+    null_catalogues: int = 64,
     seed: int = 0,
 ) -> Found:
-    """Find and rank the groups among halo stars.
+    """Find the significant groups among halo stars.
 
     Parameters
     ----------
     stars
-        What ``compute_orbits`` needs, and the abundances with any ``e_<abundance>``. With a
-        ``cluster`` column the net learns from those members too, and otherwise from simulated
-        siblings alone. A star with several rows counts once. Without ``source_id``, the index
-        serves as the ids or, if it has repeats, the row numbers.
+        What ``compute_orbits`` needs, with any errors, or else only ``E`` (km²/s²), ``Lz`` and
+        ``Lperp`` (kpc km/s, prograde Lz positive). Abundances and their ``e_<abundance>`` are
+        optional. The columns ``cluster`` and ``stream`` name the groups that are found. A star with
+        several rows counts once. Without ``source_id``, the index serves as the ids or, if it has
+        repeats, the row numbers.
     abundances
-        The columns to cluster on, metallicity first. A star that lacks the first is left out.
-        By default, the metallicity and the four most precise ratios that 90% of the stars have.
+        The columns to search in, metallicity first, or ``[]`` for none. A star may lack any of
+        them. By default, the metallicity and the four most precise ratios that 90% of the stars
+        have, as far as the table has any.
     potential
         ``McMillan17`` or ``MWPotential2014``.
     min_speed
@@ -84,114 +62,83 @@ def find_groups(
     max_abundance_error
         An abundance with a larger error (dex) counts as not measured.
     require_all_abundances
-        Leave out a star that lacks any of the abundances.
+        Leave out a star that lacks any of the abundances. A recipe with nets always does.
     min_cluster_stars
         The members of a smaller cluster count as field stars.
     recipe
-        ``creek``, or ``published`` for the thesis's features, pairs and loss.
+        ``creek`` needs no training. ``published`` grows the groups from the nodes of the thesis's
+        nets and OPTICS, and ``learned`` from those nets with our features, pairs and loss.
     siamese, links, autoencoder, optics
-        Any keys of the config's section of the same name under ``creek``, but for ``xi_of``.
+        For a recipe with nets, any keys of the config's section of the same name under ``creek``,
+        but for ``xi_of``.
     seeds
-        The number of trainings. The first gives the groups, and the others their stability.
+        The number of searches. The first gives the groups, and the others their stability.
     null_catalogues
-        The number of smooth halos behind the p-values.
+        The number of smooth copies of the halo behind the p-values. At least 64 are drawn.
     seed
         The seed of every random draw.
 
     Returns
     -------
     Found
-        The ``stars`` that were searched, their ``groups`` and the whole ``hierarchy``.
+        The ``stars`` that were searched, their significant ``groups``, the ``candidates`` that
+        fell short, and the ``hierarchy``.
     """
     require_choice("recipe", recipe, get_args(Recipe))
-    _require_known_options("siamese", siamese, train_siamese)
-    _require_known_options("links", links, link_stars)
-    _require_known_options("autoencoder", autoencoder, train_autoencoder)
-    _require_known_options("optics", optics, run_optics)
     if min(seeds, null_catalogues) < 1:
         raise ConfigError("seeds and null_catalogues must each be at least 1. Raise them.")
+    options: dict[str, Any] = {
+        "siamese": siamese,
+        "links": links,
+        "autoencoder": autoencoder,
+        "optics": optics,
+    }
+    with_nets = recipe != "creek"
+    if with_nets:
+        # Importing torch takes longer than the default's whole search.
+        from halotrace.creek import nets
 
-    index = index_of(stars)
-    stars = one_row_per_star(stars)
-    if index.is_unique:
-        stars = stars.set_axis(index[stars.index])
+        nets.require_known_options(options)
+    elif any(options.values()):
+        log.warning("The options of the nets and of OPTICS need recipe='learned' or 'published'.")
+
     galaxy = galaxy_model(potential, gyr=0)
-    sample = prepare_sample(
-        stars,
+    halo = select_halo(
+        with_orbits(stars, galaxy),
         abundances,
-        galaxy,
         min_speed=min_speed,
         max_abundance_error=max_abundance_error,
-        require_all_abundances=require_all_abundances,
+        require_all_abundances=require_all_abundances or with_nets,
         min_cluster_stars=min_cluster_stars,
+    )
+    hierarchies = []
+    if with_nets:
+        tracks = trace_stars(halo.stars, galaxy, seed=seed)
+        sample = Sample(halo.stars, halo.abundances, tracks)
+        if sample.members():
+            # This refuses a column that names too few clusters to learn from.
+            hold_out(list(sample.members()), 0, seed=seed)
+        for number in range(seeds):
+            hierarchies.append(nets.run_once(sample, recipe=recipe, seed=seed + number, **options))
+    return rank_groups(
+        halo.stars,
+        halo.abundances,
+        galaxy,
+        optics=hierarchies,
+        trust_energy=potential == BOX_POTENTIAL,
+        seeds=seeds,
+        null_catalogues=null_catalogues,
         seed=seed,
     )
-    if "cluster" in stars:
-        # This refuses a column that names too few clusters to learn from.
-        hold_out(list(sample.members()), 0, seed=seed)
-
-    runs = [
-        run_once(
-            sample,
-            recipe=recipe,
-            siamese=siamese,
-            links=links,
-            autoencoder=autoencoder,
-            optics=optics,
-            seed=seed + number,
-        )
-        for number in range(seeds)
-    ]
-    first_net, _ = runs[0]
-    counts = count_neighbours(
-        first_net, sample, galaxy, null_catalogues=null_catalogues, min_speed=min_speed, seed=seed
-    )
-    hierarchies = [hierarchy for _, hierarchy in runs]
-    groups, group = rank_groups(sample.stars, sample.names, hierarchies, counts)
-    return Found(sample.stars.assign(group=group), groups, hierarchies[0])
 
 
-def prepare_sample(
-    stars: pd.DataFrame,
-    abundances: Sequence[str] | None,
-    galaxy: Galaxy,
-    *,
-    seed: int = 0,
-    **selection: Any,
-) -> Sample:
-    """The workflow's steps from orbits to tracks. ``selection`` is passed to ``select_halo``."""
+def with_orbits(table: TableLike, galaxy: Galaxy) -> pd.DataFrame:
+    """A user's table with each star once, and with orbits unless it has only integrals."""
+    index = index_of(table)
+    stars = one_row_per_star(table)
+    if index.is_unique:
+        stars = stars.set_axis(index[stars.index])
     require_size(stars)
-    stars = stars.assign(source_id=stars.get("source_id", stars.index))
-    stars = stars.assign(**orbits_of(stars, galaxy))
-    halo = select_halo(stars, abundances, **selection)
-    return Sample(halo.stars, halo.abundances, trace_stars(halo.stars, galaxy, seed=seed))
-
-
-def run_once(
-    sample: Sample,
-    unseen: Sequence[str] = (),
-    *,
-    recipe: str = "creek",
-    siamese: Options | None = None,
-    links: Options | None = None,
-    autoencoder: Options | None = None,
-    optics: Options | None = None,
-    seed: int = 0,
-) -> tuple[Net, Hierarchy]:
-    """One training, without the clusters ``unseen``, and one pass of OPTICS."""
-    net = train_siamese(sample, sample.names, unseen, recipe=recipe, seed=seed, **(siamese or {}))
-    graph = link_stars(embed(net, sample), net["reach"], **(links or {}))
-    inputs = node_features(sample, graph, sample.names, recipe)
-    latent = train_autoencoder(inputs, graph, seed=seed, **(autoencoder or {}))
-    return net, run_optics(latent, **(optics or {}))
-
-
-def _require_known_options(section: str, options: Options | None, step: Callable[..., Any]) -> None:
-    """A step's options are its keyword-only arguments, but for those that all steps share."""
-    known = [
-        name
-        for name, argument in signature(step).parameters.items()
-        if argument.kind is Parameter.KEYWORD_ONLY and name not in ("recipe", "seed")
-    ]
-    for name in options or ():
-        require_choice(f"{section} option", name, known)
+    if has_only_integrals(stars.columns):
+        return stars
+    return stars.assign(**orbits_of(stars, galaxy))

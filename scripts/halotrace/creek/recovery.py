@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Ints
-from halotrace.creek.hierarchy import Hierarchy
+from halotrace.creek.hierarchy import Hierarchy, overlaps
 from halotrace.creek.sample import rows_of_each
 from halotrace.creek.streams import MIN_STREAM_STARS
 
@@ -22,36 +22,38 @@ _COLUMNS = {
 _RUN = ["kind", "method", "held_out"]
 
 
-def overlaps(hierarchy: Hierarchy, rows: Ints) -> Ints:
-    """How many of the stars ``rows`` each node holds."""
-    running = np.r_[0, np.cumsum(np.isin(hierarchy.order, rows))]
-    return np.asarray(np.diff(running[hierarchy.nodes])[:, 0])
+def score_structures(
+    hierarchy: Hierarchy, members: Mapping[str, Ints], *, first_node: int = 0
+) -> pd.DataFrame:
+    """Each structure's best node from ``first_node`` on, or -1 if none holds any of its stars.
 
-
-def score_structures(hierarchy: Hierarchy, members: Mapping[str, Ints]) -> pd.DataFrame:
-    """Each structure's best node. The ``score`` is the lesser of homogeneity and completeness."""
+    The ``score`` is the lesser of homogeneity and completeness.
+    """
     sizes = hierarchy.sizes
     rows = []
     for name, stars in members.items():
         shared = overlaps(hierarchy, stars)
+        shared[:first_node] = 0
         score = shared / np.maximum(sizes, len(stars))
-        node = int(score.argmax())
-        homogeneity = shared[node] / sizes[node]
-        completeness = shared[node] / len(stars)
-        rows.append((name, len(stars), node, homogeneity, completeness, score[node], len(sizes)))
+        best = int(score.argmax())
+        shares = shared[best] / sizes[best], shared[best] / len(stars), score[best]
+        node = best if shared[best] else -1
+        rows.append((name, len(stars), node, *shares, len(sizes) - first_node))
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
 def score_methods(
     stars: pd.DataFrame,
-    method: str,
-    seeds: Sequence[Sequence[tuple[Hierarchy, Sequence[str]]]],
+    groups: Sequence[Hierarchy],
     baselines: Iterable[tuple[str, Hierarchy]],
     *,
-    trained: bool,
+    recipe: str = "creek",
+    nets: Sequence[Sequence[tuple[Hierarchy, Sequence[str]]]] = (),
+    trained: bool = False,
 ) -> pd.DataFrame:
-    """Score each run of each seed, given with the clusters that it never saw, and the baselines.
+    """Score each seed's significant ``groups`` as ``creek``, and the others at their best nodes.
 
+    For each seed of a ``recipe`` with ``nets``, each run comes with the clusters that it never saw.
     ``trained`` says that a seed's first run learnt from these clusters. No run learns from streams.
     """
     clusters = rows_of_each(stars, "cluster")
@@ -65,13 +67,17 @@ def score_methods(
     def add(name: str, seed: int, held_out: bool, kind: str, scores: pd.DataFrame) -> None:
         tables.append(scores.assign(method=name, held_out=held_out, kind=kind, seed=seed))
 
-    for seed, runs in enumerate(seeds):
+    for seed, nested in enumerate(groups):
+        # Node 0 is the whole sample, which is no group.
+        add("creek", seed, not trained, "cluster", score_structures(nested, clusters, first_node=1))
+        add("creek", seed, True, "stream", score_structures(nested, streams, first_node=1))
+    for seed, runs in enumerate(nets):
         whole, _ = runs[0]
-        add(method, seed, not trained, "cluster", score_structures(whole, clusters))
-        add(method, seed, True, "stream", score_structures(whole, streams))
+        add(recipe, seed, not trained, "cluster", score_structures(whole, clusters))
+        add(recipe, seed, True, "stream", score_structures(whole, streams))
         for hierarchy, unseen in runs[1:]:
             own = {name: clusters[name] for name in unseen}
-            add(method, seed, True, "cluster", score_structures(hierarchy, own))
+            add(recipe, seed, True, "cluster", score_structures(hierarchy, own))
     # Each baseline is run only as it is asked for, which is never if there is nothing to score.
     if clusters or streams:
         for name, hierarchy in baselines:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from halotrace.arrays import Floats, Ints
+from halotrace.creek.space import USUAL_ERROR_DEX
 from halotrace.errors import DataError, suggest
 from halotrace.labels import chemical_labels, describe_label, find_label
 from halotrace.random import stream
@@ -28,7 +29,6 @@ LIGHT_ELEMENTS = ("Li", "C", "N", "O", "Na", "Al")
 MAX_RATIOS = 4
 MIN_MEASURED = 0.9
 """An abundance is chosen only if this share of the stars have it."""
-USUAL_ERROR_DEX = 0.05
 
 MAX_STARS = 1_000_000
 MIN_STARS = 50
@@ -51,18 +51,15 @@ class Tracks:
 
 @dataclass(frozen=True)
 class Sample:
-    """``stars`` has the abundances ``names``, and ``cluster`` where a star's is known."""
+    """What the nets take. ``stars`` has all the abundances ``names``, and perhaps ``cluster``."""
 
     stars: pd.DataFrame
     names: Sequence[str]
     tracks: Tracks
 
     def abundances(self, names: Sequence[str] | None = None) -> Floats:
-        """(stars, names) without gaps, for all the sample's abundances or some of them."""
-        filled = filled_abundances(self.stars, self.names)
-        if names is None:
-            return filled
-        return filled[:, [self.names.index(name) for name in names]]
+        """(stars, names), for all the sample's abundances or some of them."""
+        return self.stars[list(self.names if names is None else names)].to_numpy(dtype=float)
 
     def errors(self, names: Sequence[str]) -> Floats:
         return typical_errors(self.stars, names)
@@ -113,17 +110,17 @@ def select_halo(
 ) -> Halo:
     """The stars that CREEK searches, in the order of their ids, and the abundances that it uses.
 
-    ``stars`` has ``source_id``, orbits, abundances and perhaps ``cluster``. The options are those
-    of the config's ``halo``, for the ``sample`` of that name.
+    ``stars`` has ``source_id``, orbits or integrals, and perhaps abundances and ``cluster``. The
+    options are those of the config's ``halo``, for the ``sample`` of that name.
     """
     flow = CutFlow(stars.sort_values("source_id"), sample=sample, start="stars in the sample")
     if cuts:
         keep_in_ranges(flow, cuts, f"halo.cuts.{sample}")
     keep_halo(flow, min_speed=min_speed, max_error=max_abundance_error)
-    names = list(abundances or choose_abundances(flow.stars))
+    names = choose_abundances(flow.stars) if abundances is None else list(abundances)
     require_abundances(flow.stars, names)
-    # Gaps in the others are filled in the order of the first, so every star needs that one.
-    keep_measured(flow, names if require_all_abundances else names[:1])
+    if require_all_abundances:
+        keep_measured(flow, names)
     require_size(flow.stars)
 
     cluster = flow.stars.get("cluster", pd.Series(None, flow.stars.index, dtype="str"))
@@ -146,8 +143,6 @@ def choose_abundances(stars: pd.DataFrame) -> list[str]:
     metallicity = find_label(names, "metallicity")
     if metallicity:
         chosen.insert(0, metallicity)
-    if not chosen:
-        raise DataError("No abundance is measured and varies. Give the sample FeH, or MgFe.")
     return chosen
 
 
@@ -160,15 +155,6 @@ def require_abundances(stars: pd.DataFrame, names: Sequence[str]) -> None:
         if distinct < 2:
             fault = "constant" if distinct else "empty, or flagged or imprecise for every star"
             raise DataError(f"The abundance '{name}' is {fault}. Leave it out of halo.abundances.")
-
-
-def filled_abundances(stars: pd.DataFrame, names: Sequence[str]) -> Floats:
-    """(stars, names). A gap takes the value of the star with the next lower first abundance.
-
-    Any one value for all gaps would make a false group of the stars that have them.
-    """
-    ranked = stars[list(names)].reset_index(drop=True).sort_values(names[0], kind="stable")
-    return ranked.ffill().bfill().sort_index().to_numpy(dtype=float)
 
 
 def typical_errors(stars: pd.DataFrame, names: Sequence[str]) -> Floats:

@@ -137,7 +137,7 @@ def train_siamese(
     names: Sequence[str],
     unseen: Sequence[str] = (),
     *,
-    recipe: str = "creek",
+    recipe: str = "learned",
     layers: Sequence[int] = (32, 64, 128),
     steps: int = 300,
     seed: int = 0,

@@ -1,193 +1,245 @@
-"""A smooth halo of the sample's own stars, and the number of them around each real star."""
+"""Smooth copies of a halo, against which every group is tested.
 
-import warnings
-from collections.abc import Iterator
+A star's copies keep its position and its speed, and so the survey's footprint and any cut in
+energy. Their directions of motion are drawn from a model that is too stiff to hold a stream. Their
+abundances are those of other stars at a similar radius, height and speed.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+from scipy.optimize import minimize
+from scipy.spatial import KDTree
 from scipy.special import softmax
-from scipy.stats import multivariate_normal
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 
 from halotrace.arrays import Bools, Floats, Ints
-from halotrace.creek.neighbours import NeighbourIndex, thin_tracks
-from halotrace.creek.sample import Sample, standardised
-from halotrace.creek.siamese import Net, embed
-from halotrace.creek.significance import NEIGHBOURS, NeighbourCounts
-from halotrace.creek.tracing import along_distance
-from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
-from halotrace.orbits.galaxy import Galaxy
-from halotrace.parallel import blocks, map_threads
-from halotrace.random import stream
+from halotrace.creek.space import FOCUS_KPC, Space
+from halotrace.parallel import blocks
 
-MIN_DISPERSION_KMS = 30.0
-"""What is colder than this in any direction counts as structure."""
-_STARS_PER_COMPONENT = 300
-_MAX_COMPONENTS = 24
-_MAX_FITTED = 30_000
 _UNIT_KMS = 100.0
-_ATTEMPTS = 50
+MIN_DISPERSION_KMS = 30.0
+"""No population of the smooth halo is colder than this."""
+_MAX_COLDNESS = (_UNIT_KMS / MIN_DISPERSION_KMS) ** 2 / 2
 
-_POINTS_SEARCHED = 160
+_PLANAR_KMS = 40.0
+"""A selection of halo stars often thins out the orbits that leave the plane more slowly."""
+
+# The populations at the start of the fit. Each column multiplies one of the terms in `_terms`.
+_POPULATIONS = np.array(
+    [
+        # rotation, radial lobes, tangential coldness, flattening, lack of planar orbits
+        [0.0, 0.0, 0.1, 0.0, 0.0],  # nearly isotropic
+        [0.0, 0.3, 0.6, 0.0, 0.0],  # mildly radial
+        [0.0, 1.0, 2.0, 0.0, 0.0],  # as radial as GSE
+        [1.0, 0.0, 0.5, 0.0, 0.0],  # the Splash
+        [6.0, 0.0, 1.0, 0.0, 0.0],  # the thick disc
+    ]
+)
+_LIMITS = [(-0.4, 25.0), (0.0, 4.0), (-0.15, _MAX_COLDNESS), (-0.3, 0.3), (0.0, 3.0)]
+_MAX_FITTED = 3000
+_FIT_GRID = (16, 4)
+_DRAW_GRID = (40, 10)
+
+DONORS = 100
+"""A copy takes the abundances of one of this many stars, the nearest in place and speed."""
 
 
 @dataclass(frozen=True)
-class _Velocities:
-    """Each star's mixture: ``shares`` (stars, k), ``means`` (stars, k, 3), ``roots`` (k, 3, 3)."""
+class Copies:
+    """``orbits`` is (stars, copies, integrals), in the units of ``Space.orbits``.
 
-    shares: Floats
-    means: Floats
-    roots: Floats
-
-    def draw(self, rows: Ints, rng: np.random.Generator) -> Floats:
-        which = rng.multinomial(1, self.shares[rows]).argmax(axis=1)
-        noise = np.einsum("sab,sb->sa", self.roots[which], rng.standard_normal((len(rows), 3)))
-        return np.asarray(self.means[rows, which] + noise)
-
-
-def draw_null(
-    stars: pd.DataFrame,
-    abundances: Floats,
-    galaxy: Galaxy,
-    *,
-    count: int,
-    min_speed: float | None = None,
-    seed: int = 0,
-) -> Iterator[pd.DataFrame]:
-    """``count`` smooth catalogues, each with the stars' ``SKY`` and the limits of their distances.
-
-    A star keeps its position, distance error and abundances, and so the survey's selection. Its
-    velocity follows a smooth model of the velocities of stars in such places and with such
-    abundances, and is drawn again until it is bound and passes the cut on speed.
+    ``donors`` is (stars, copies): the row of the star whose abundances each copy has.
     """
-    rng = stream(seed, "creek_null")
-    sky = stars[SKY].to_numpy(dtype=float)
-    position, velocity = np.hsplit(to_galactocentric(sky, galaxy.frame), 2)
-    axes = _spherical_axes(position)
+
+    orbits: Floats
+    donors: Ints
+
+
+@dataclass(frozen=True)
+class _Motions:
+    """``velocity`` is outward, prograde and polar, along ``axes`` (stars, 3, 3).
+
+    ``max_cosine`` limits the share of a star's speed that is prograde: any more, and it would be
+    slower from the local standard of rest than all of the sample. A star's population may depend
+    on its ``place`` (radius, height and speed) and its ``chemistry``, both standardised.
+    """
+
+    axes: Floats
+    velocity: Floats
+    max_cosine: Floats
+    place: Floats
+    chemistry: Floats
+
+    def given(self, rows: Ints, donors: Ints) -> Floats:
+        """(..., terms) for the gates, with the places of ``rows`` and the donors' chemistry."""
+        place = np.broadcast_to(self.place[rows], (*donors.shape, self.place.shape[1]))
+        terms = [np.ones((*donors.shape, 1)), place, self.chemistry[donors]]
+        return np.asarray(np.concatenate(terms, axis=-1).clip(-3, 3))
+
+
+def smooth_copies(space: Space, field: Bools, count: int, rng: np.random.Generator) -> Copies:
+    """``count`` copies of each star. The model is fitted to the stars in ``field``."""
+    orbits = np.repeat(space.orbits[:, None].astype(np.float32), count, axis=1)
+    motions = _motions(space) if space.states.size else _motions_from_integrals(space)
+    donors = _donors(motions.place, space.chemistry, count, rng)
+    populations, gates = _fit(motions, rng.permutation(np.flatnonzero(field))[:_MAX_FITTED], rng)
+    for block in blocks(len(space), 1000):
+        rows = np.arange(block.start, block.stop)
+        shares = softmax(motions.given(rows[:, None], donors[rows]) @ gates.T, axis=2)
+        velocity = _draw(motions, rows, populations, shares, rng)
+        if space.states.size:
+            orbits[rows, :, 1:] = _momenta(space, rows, velocity @ motions.axes[rows])
+        else:
+            orbits[rows, :, 1] = velocity[..., 1]
+            orbits[rows, :, 2] = np.abs(velocity[..., 2])
+    return Copies(orbits, donors)
+
+
+def _momenta(space: Space, rows: Ints, velocity: Floats) -> Floats:
+    """Lz, the third integral, Lx and Ly, if the stars had these (stars, copies, 3) velocities."""
+    lever = space.lever_kpc[rows, None]
+    lx, ly, lz = np.moveaxis(np.cross(space.states[rows, None, :3], velocity), 2, 0) / lever
+    _, _, own_third, own_lx, own_ly = space.orbits[rows].T[..., None]
+    own_vz = space.states[rows, 5:]
+    change = lx**2 + ly**2 - own_lx**2 - own_ly**2
+    change += (FOCUS_KPC / lever) ** 2 * (velocity[..., 2] ** 2 - own_vz**2)
+    return np.stack([lz, np.sqrt(np.maximum(own_third**2 + change, 0)), lx, ly], axis=2)
+
+
+def _donors(place: Floats, chemistry: Floats, count: int, rng: np.random.Generator) -> Ints:
+    """A donor lacks the same abundances as its star, so that gaps can make no group."""
+    donors = np.empty((len(place), count), dtype=np.int32)
+    gaps = np.isnan(chemistry) @ 2.0 ** np.arange(chemistry.shape[1])
+    _, pattern = np.unique(gaps, return_inverse=True)
+    for number in range(pattern.max() + 1):
+        rows = np.flatnonzero(pattern == number)
+        tree = KDTree(place[rows])
+        nearest = min(DONORS, len(rows) // 8 + 1)
+        for block in blocks(len(rows), 10_000):
+            found = np.asarray(tree.query(tree.data[block], range(1, nearest + 1))[1])
+            chosen = rng.integers(nearest, size=(len(found), count))
+            donors[rows[block]] = rows[np.take_along_axis(found, chosen, axis=1)]
+    return donors
+
+
+def _motions(space: Space) -> _Motions:
+    position, velocity = np.hsplit(space.states, 2)
     radius = np.linalg.norm(position, axis=1)
-    given = np.column_stack([np.log(radius), np.abs(position[:, 2]) / radius, abundances])
-    model = _fit(np.einsum("skc,sc->sk", axes, velocity), standardised(given), rng)
-    for _ in range(count):
-        # A star whose every draw fails keeps its own velocity.
-        states = np.hstack([position, velocity])
-        waiting = np.arange(len(sky))
-        for _ in range(_ATTEMPTS):
-            drawn = np.einsum("skc,sk->sc", axes[waiting], model.draw(waiting, rng))
-            now = galaxy.instantaneous(np.hstack([position[waiting], drawn]))
-            passes = ((now["E"] < 0) & (now["v_lsr"] > (min_speed or 0))).to_numpy()
-            states[waiting[passes], 3:] = drawn[passes]
-            waiting = waiting[~passes]
-            if not waiting.size:
-                break
-        moved = pd.DataFrame(to_sky(states, galaxy.frame), stars.index, SKY)
-        yield moved.join(stars[["distance_lo", "distance_hi"]])
-
-
-def _spherical_axes(position: Floats) -> Floats:
-    """(stars, 3, 3): outward, prograde, and away from the plane."""
-    outward = position / np.linalg.norm(position, axis=1, keepdims=True)
+    outward = position / radius[:, None]
     forward = np.cross([0, 0, 1], outward)
     forward /= np.linalg.norm(forward, axis=1, keepdims=True)
-    upward = np.cross(outward, forward) * np.where(position[:, 2:] < 0, -1, 1)
-    return np.stack([outward, forward, upward], axis=1)
+    axes = np.stack([outward, forward, np.cross(outward, forward)], axis=1)
+    velocity = np.einsum("skc,sc->sk", axes, velocity)
+    speed = np.linalg.norm(velocity, axis=1)
+
+    slowest = np.linalg.norm(velocity - [0, space.lsr_kms, 0], axis=1).min()
+    max_cosine = (speed**2 + space.lsr_kms**2 - slowest**2) / (2 * space.lsr_kms * speed)
+    height = np.log(np.abs(position[:, 2]) + 1)
+    place = _standardised(np.column_stack([np.log(radius), height, speed]))
+    chemistry = _standardised(space.chemistry[:, :2])
+    return _Motions(axes, velocity, np.minimum(max_cosine, 1), place, chemistry)
 
 
-def _fit(velocity: Floats, given: Floats, rng: np.random.Generator) -> _Velocities:
-    """A Gaussian mixture of both, as a distribution of ``velocity`` for each row of ``given``."""
-    fitted = rng.permutation(np.hstack([velocity / _UNIT_KMS, given]))[:_MAX_FITTED]
-    components = min(2 + len(fitted) // _STARS_PER_COMPONENT, _MAX_COMPONENTS)
-    mixture = GaussianMixture(components, reg_covar=0.02, random_state=int(rng.integers(2**31)))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        mixture.fit(fitted)
-    log_shares = []
-    means = []
-    roots = []
-    for weight, mean, covariance in zip(
-        mixture.weights_, mixture.means_, mixture.covariances_, strict=True
-    ):
-        # The first three axes are the velocity, and the others are given.
-        slope = np.linalg.solve(covariance[3:, 3:], covariance[3:, :3])
-        variances, rotation = np.linalg.eigh(covariance[:3, :3] - covariance[:3, 3:] @ slope)
-        roots.append(rotation * np.maximum(np.sqrt(variances) * _UNIT_KMS, MIN_DISPERSION_KMS))
-        means.append((mean[:3] + (given - mean[3:]) @ slope) * _UNIT_KMS)
-        density = multivariate_normal(mean[3:], covariance[3:, 3:])
-        log_shares.append(np.log(weight) + density.logpdf(given))
-    shares = softmax(np.transpose(log_shares), axis=1)
-    return _Velocities(shares, np.stack(means, axis=1), np.array(roots))
+def _motions_from_integrals(space: Space) -> _Motions:
+    """Without positions, a star is set at the usual radius for its energy, in the plane.
 
-
-def count_neighbours(
-    net: Net,
-    sample: Sample,
-    galaxy: Galaxy,
-    *,
-    null_catalogues: int,
-    min_speed: float | None,
-    seed: int,
-) -> NeighbourCounts:
-    """Count the stars of smooth catalogues in the neighbourhoods of each real star.
-
-    A neighbourhood is a sphere in the net's embedding, and a star is in it if its track enters it.
+    Its speed there is what the most angular momentum of any star up to that energy would need.
     """
-    embedded = embed(net, sample)
-    centres = embedded[:, embedded.shape[1] // 2]
-    distance, neighbours, _ = _nearest_stars(centres, embedded)
-    radii = distance[:, NEIGHBOURS - 1]
-
-    catalogues = draw_null(
-        sample.stars,
-        sample.abundances(),
-        galaxy,
-        count=null_catalogues,
-        min_speed=min_speed,
-        seed=seed,
-    )
-    smooth = np.zeros(radii.shape)
-    for catalogue in catalogues:
-        tracks = embed(net, sample, along_distance(catalogue, galaxy))
-        distance, _, searched = _nearest_stars(centres, tracks)
-        inside = (distance[:, None] <= radii[..., None]).sum(axis=2)
-        # A sphere that may hold stars which the search did not reach proves nothing.
-        complete = radii < np.minimum(searched, distance[:, -1])[:, None]
-        smooth += np.where(complete, inside, np.inf)
-    return NeighbourCounts(neighbours, smooth, float(null_catalogues))
+    energy, prograde, polar = space.orbits.T
+    order = np.argsort(energy, kind="stable")
+    most = np.empty(len(energy))
+    most[order] = np.maximum.accumulate((np.hypot(prograde, polar) * space.lever_kpc)[order])
+    speed = most / space.lever_kpc + 1
+    velocity = np.column_stack([np.sqrt(speed**2 - prograde**2 - polar**2), prograde, polar])
+    axes = np.broadcast_to(np.eye(3), (len(speed), 3, 3))
+    place = _standardised(energy[:, None])
+    chemistry = _standardised(space.chemistry[:, :2])
+    return _Motions(axes, velocity, np.ones(len(speed)), place, chemistry)
 
 
-def _nearest_stars(centres: Floats, embedded: Floats) -> tuple[Floats, Ints, Floats]:
-    """The distances and rows of the other stars nearest each centre, and how far the search went.
+def _standardised(values: Floats) -> Floats:
+    """A missing value becomes 0, and so shifts no population's share."""
+    spread = np.nanstd(values, axis=0) + 1e-9
+    return np.asarray(np.nan_to_num((values - np.nanmean(values, axis=0)) / spread))
 
-    An unlikely point on a track counts as further away, through one more axis.
+
+def _directions(max_cosine: Floats, along: Floats, around: Floats) -> Floats:
+    """(3, stars, points): unit velocities, spread evenly if ``along`` and ``around`` are in 0..1.
+
+    The model is even in the outward and polar velocities, so both are taken as positive.
     """
-    tracks = thin_tracks(embedded)
-    likeliest = np.zeros(len(embedded))
-    np.maximum.at(likeliest, tracks.star, tracks.weight)
-    penalty = np.sqrt(2 * np.log(likeliest[tracks.star] / tracks.weight))
-    index = NeighbourIndex(np.column_stack([tracks.points, penalty]))
-    star_of_point = np.append(tracks.star, -1)
-
-    def search(rows: slice) -> tuple[Floats, Ints, Floats]:
-        without_penalty = np.pad(centres[rows], [(0, 0), (0, 1)])
-        distance, found = index.nearest(without_penalty, _POINTS_SEARCHED)
-        star = star_of_point[found]
-        itself = star == np.arange(rows.start, rows.stop)[:, None]
-        skipped = _repeats(star) | itself
-        kept = np.argsort(skipped, axis=1, kind="stable")[:, : NEIGHBOURS[-1]]
-        return (
-            np.take_along_axis(np.where(skipped, np.inf, distance), kept, 1),
-            np.take_along_axis(np.where(skipped, -1, star), kept, 1),
-            distance[:, -1],
-        )
-
-    distance, star, searched = zip(*map_threads(search, blocks(len(centres), 1000)), strict=True)
-    return np.concatenate(distance), np.concatenate(star), np.concatenate(searched)
+    prograde = along * (max_cosine[:, None] + 1) - 1
+    across = np.sqrt(np.maximum(1 - prograde**2, 0))
+    angle = around * np.pi / 2
+    return np.stack([across * np.cos(angle), prograde, across * np.sin(angle)])
 
 
-def _repeats(star: Ints) -> Bools:
-    """Where a row names a star that it has named before, or -1."""
-    by_star = np.argsort(star, axis=1, kind="stable")
-    same_as_last = np.diff(np.take_along_axis(star, by_star, 1), axis=1, prepend=-1) == 0
-    repeated = np.empty(star.shape, dtype=bool)
-    np.put_along_axis(repeated, by_star, same_as_last, 1)
-    return repeated
+def _terms(velocity: Floats) -> Floats:
+    """(terms, stars, points): what each column of ``_POPULATIONS`` multiplies."""
+    outward, prograde, polar = velocity / _UNIT_KMS
+    terms = [prograde, np.abs(outward), -(prograde**2) - polar**2, prograde**2 - polar**2]
+    terms.append(-np.exp(-((polar * _UNIT_KMS / _PLANAR_KMS) ** 2) / 2))
+    return np.array(terms, dtype=np.float32)
+
+
+def _weights(terms: Floats, populations: Floats) -> Floats:
+    """(populations, stars, points): each population's chances, which sum to 1 over the points."""
+    logs = np.tensordot(populations.astype(np.float32), terms, 1)
+    weights = np.exp(np.maximum(logs - logs.max(axis=2, keepdims=True), -40))
+    return np.asarray(weights / weights.sum(axis=2, keepdims=True))
+
+
+def _fit(motions: _Motions, rows: Ints, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The populations and their gates, from how each star chose among directions open to it."""
+    cells = np.indices(_FIT_GRID).reshape(2, 1, -1)
+    along, around = (cells + rng.random((2, len(rows), 1))) / np.reshape(_FIT_GRID, (2, 1, 1))
+    velocity = motions.velocity[rows].T[..., None]
+    others = np.linalg.norm(velocity, axis=0) * _directions(motions.max_cosine[rows], along, around)
+    terms = _terms(np.concatenate([velocity, others], axis=2))
+    given = motions.given(rows, rows)
+    count = len(_POPULATIONS)
+
+    def cost(values: Floats) -> tuple[float, Floats]:
+        populations, gates = np.hsplit(values.reshape(count, -1), [len(_LIMITS)])
+        weights = _weights(terms, populations)
+        shares = softmax(gates @ given.T, axis=0)
+        joint = shares * weights[:, :, 0]
+        chance = joint.sum(axis=0)
+        origin = joint / chance
+        expected = np.matmul(weights.transpose(1, 0, 2), terms.transpose(1, 2, 0))
+        slopes = np.einsum("ks,skt->kt", origin, terms[:, :, 0].T[:, None] - expected)
+        gradient = np.hstack([slopes, (origin - shares) @ given]).ravel()
+        pull = (values - start) / prior
+        return pull @ pull / 2 - np.log(chance).sum(), pull / prior - gradient
+
+    start = np.hstack([_POPULATIONS, np.zeros((count, given.shape[1]))]).ravel()
+    prior = np.hstack([0.5 + _POPULATIONS / 2, np.full((count, given.shape[1]), 1.5)]).ravel()
+    bounds = [*_LIMITS, *[(-np.inf, np.inf)] * given.shape[1]] * count
+    best = minimize(cost, start, jac=True, bounds=bounds, options={"maxiter": 40}).x
+    populations, gates = np.hsplit(best.reshape(count, -1), [len(_LIMITS)])
+    return populations, gates
+
+
+def _draw(
+    motions: _Motions, rows: Ints, populations: Floats, shares: Floats, rng: np.random.Generator
+) -> Floats:
+    """(stars, copies, 3) velocities, from each copy's ``shares`` of the populations."""
+    speed = np.linalg.norm(motions.velocity[rows], axis=1, keepdims=True)
+    max_cosine = motions.max_cosine[rows]
+    grid = np.reshape(_DRAW_GRID, (2, 1, 1))
+    cells = np.indices(_DRAW_GRID).reshape(2, -1)
+    terms = _terms(speed * _directions(max_cosine, *((cells[:, None] + 0.5) / grid)))
+    weights = _weights(terms, populations)
+
+    shape = shares.shape[:2]
+    population = (rng.random((*shape, 1)) > shares[..., :-1].cumsum(axis=2)).sum(axis=2)
+    # Each population's weights for each star sum to 1, so one running sum serves them all.
+    running = np.r_[0, weights.cumsum(dtype=float)]
+    first = (population * len(rows) + np.arange(len(rows))[:, None]) * cells.shape[1]
+    drawn = rng.uniform(running[first], running[first + cells.shape[1]])
+    cell = np.clip(np.searchsorted(running, drawn) - 1 - first, 0, cells.shape[1] - 1)
+
+    places = (cells[:, cell] + rng.random((2, *shape))) / grid
+    velocity = speed * _directions(max_cosine, *places)
+    velocity[[0, 2]] *= rng.choice([-1, 1], (2, *shape))
+    return np.asarray(np.moveaxis(velocity, 0, 2))

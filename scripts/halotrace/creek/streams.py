@@ -8,6 +8,7 @@ import pandas as pd
 
 from halotrace.arrays import Floats
 from halotrace.errors import DataError, suggest
+from halotrace.integrals import has_only_integrals
 from halotrace.labels import chemical_labels, find_label, plain_name
 from halotrace.selection.halo import named_by_list
 
@@ -26,7 +27,8 @@ def label_streams(
     stream = stars.get("stream", stars.get("substructure"))
     if stream is None and members is not None:
         stream = named_by_list(stars, members, "stream")
-    if stream is None and potential == BOX_POTENTIAL:
+    # A table of integrals alone may be in any potential.
+    if stream is None and potential == BOX_POTENTIAL and not has_only_integrals(stars.columns):
         stream = label_by_boxes(stars, boxes)
     return pd.Series(stream, stars.index, dtype="str").where(stars["cluster"].isna())
 

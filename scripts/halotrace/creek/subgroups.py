@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy.stats import ks_2samp
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import PolynomialFeatures
 
-from halotrace.arrays import Ints
-from halotrace.creek.hierarchy import Hierarchy
-from halotrace.creek.recovery import overlaps
+from halotrace.arrays import Floats, Ints
+from halotrace.creek.hierarchy import Hierarchy, overlaps
 from halotrace.creek.sample import rows_of_each
 from halotrace.errors import ConfigError
 from halotrace.labels import chemical_labels, find_label
@@ -55,24 +56,34 @@ def _two_parts(hierarchy: Hierarchy, rows: Ints) -> tuple[int, int] | None:
     return int(by_stop[merit[: earlier[second]].argmax()]), int(by_stop[second])
 
 
-def compare_stars(first: pd.DataFrame, second: pd.DataFrame, used: Sequence[str]) -> pd.DataFrame:
+def compare_stars(
+    first: pd.DataFrame, second: pd.DataFrame, used: Sequence[str], halo: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Two-sample KS tests of the energy, Lz and every abundance.
 
     The groups were drawn on their orbits and on the abundances ``used``, so those differ partly by
-    construction, and are marked ``used_in_clustering``.
+    construction, and are marked ``used_in_clustering``. Any other abundance would inherit that
+    difference through its trend with them. So it is tested as residuals from that trend, which is
+    fitted to the whole ``halo``, or else to the two groups.
     """
     clustered_on = {"E", "Lz", *used}
     if find_label(used, "metallicity"):
         # [M/H] is as good as used if [Fe/H] is.
         clustered_on.update(name for name in first.columns if find_label([name], "metallicity"))
+    halo = pd.concat([first, second]) if halo is None else halo
+    given = [name for name in ["E", "Lz", "Lperp", *used] if name in halo]
     rows = []
     for name in ["E", "Lz", *chemical_labels(first)]:
-        one = first[name].dropna()
-        other = second[name].dropna()
-        if min(len(one), len(other)) >= MIN_PER_BIN:
-            test = ks_2samp(one, other)
-            summary = name, len(one), len(other), one.median(), other.median()
-            rows.append((*summary, test.statistic, test.pvalue, name in clustered_on))
+        one, other = (side.dropna(subset=name) for side in (first, second))
+        if min(len(one), len(other)) < MIN_PER_BIN:
+            continue
+        if name in clustered_on:
+            test = ks_2samp(one[name], other[name])
+        else:
+            residuals = _residuals(name, given, halo.dropna(subset=name), [one, other])
+            test = ks_2samp(residuals[0], residuals[1])
+        summary = name, len(one), len(other), one[name].median(), other[name].median()
+        rows.append((*summary, test.statistic, test.pvalue, name in clustered_on))
     return pd.DataFrame(rows, columns=[*_COMPARED, "ks", "p_value", "used_in_clustering"])
 
 
@@ -89,8 +100,25 @@ def with_offsets(tests: pd.DataFrame, offsets: pd.DataFrame, used: Sequence[str]
     return table.reset_index(drop=True)
 
 
-def binned_trends(stars: pd.DataFrame, against: str) -> pd.DataFrame:
+def _residuals(
+    name: str, given: Sequence[str], halo: pd.DataFrame, sides: Sequence[pd.DataFrame]
+) -> list[Floats]:
+    """Each side's ``name``, less a quadratic in the ``given`` columns, whose gaps count as 0."""
+    centre = halo[list(given)].mean()
+    spread = halo[list(given)].std()
+
+    def terms(stars: pd.DataFrame) -> Floats:
+        scaled = ((stars[list(given)] - centre) / spread).fillna(0).clip(-4, 4)
+        return np.asarray(PolynomialFeatures(2).fit_transform(scaled))
+
+    trend = Ridge().fit(terms(halo), halo[name])
+    return [side[name].to_numpy() - trend.predict(terms(side)) for side in sides]
+
+
+def binned_trends(stars: pd.DataFrame, against: str | None) -> pd.DataFrame:
     """Each ``part``'s mean abundances, with their errors, in bins of the abundance ``against``."""
+    if against is None:
+        return pd.DataFrame(columns=["part", "label", "bin", "stars", "mean", "error"])
     centre = ((stars[against] // BIN_DEX + 0.5) * BIN_DEX).round(3)
     names = [name for name in chemical_labels(stars) if name != against]
     long = stars.assign(bin=centre).melt(["part", "bin"], names, var_name="label")

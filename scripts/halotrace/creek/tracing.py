@@ -5,6 +5,7 @@ import pandas as pd
 
 from halotrace.arrays import Floats
 from halotrace.creek.sample import DEVIATES, NAMES, SIBLINGS, Tracks
+from halotrace.errors import DataError
 from halotrace.orbits.compute import distances_at
 from halotrace.orbits.frames import SKY, to_galactocentric, to_sky
 from halotrace.orbits.galaxy import Galaxy
@@ -18,6 +19,8 @@ _ORBITS_PER_BATCH = 100_000
 
 def trace_stars(stars: pd.DataFrame, galaxy: Galaxy, *, seed: int) -> Tracks:
     """``stars`` has ``SKY``, ``distance_lo`` and ``distance_hi``."""
+    if not set(SKY) <= set(stars.columns):
+        raise DataError("The nets need positions and velocities. Set creek.recipe to 'creek'.")
     # The step's name decides the random numbers, so it stays as it was released.
     rng = stream(seed, "creek_twins")
     slowest, fastest = SIBLING_SPEEDS_KMS

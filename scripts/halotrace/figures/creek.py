@@ -91,7 +91,7 @@ def pair_distances(net: Mapping[str, Any]) -> Figure:
 
 
 def subgroup_comparison(
-    stars: pd.DataFrame, trends: pd.DataFrame, tests: pd.DataFrame, against: str
+    stars: pd.DataFrame, trends: pd.DataFrame, tests: pd.DataFrame, against: str | None
 ) -> Figure:
     """Figures 66 to 70. ``stars`` holds both parts, and ``part`` is each one's node."""
     names = list(trends["label"].unique())
@@ -105,7 +105,7 @@ def subgroup_comparison(
             line = trends[(trends["part"] == node) & (trends["label"] == name)]
             axes.plot(part[against], part[name], ".", alpha=0.4, **dots)
             axes.errorbar(line["bin"], line["mean"], line["error"], fmt="o-", color=colour, ms=4)
-            axes.set(xlabel=axis_title(against), ylabel=axis_title(name))
+            axes.set(xlabel=axis_title(str(against)), ylabel=axis_title(name))
     for axes, name in zip([energy, *others], ["E", *names], strict=True):
         if name in results.index:
             used = " (used in clustering)" if results["used_in_clustering"][name] else ""
@@ -120,30 +120,48 @@ def subgroup_comparison(
 
 
 def halo_planes(stars: pd.DataFrame) -> Figure:
-    """The sky, Toomre and Lindblad diagrams, with a row for each kind of structure."""
-    figure = Figure(figsize=(14, 10))
-    margins = {"left": 0.06, "right": 0.84, "bottom": 0.06, "top": 0.94}
-    grid = figure.subplots(3, 3, gridspec_kw={**margins, "wspace": 0.25, "hspace": 0.3})
-    sky = SkyCoord(stars["ra"].to_numpy(), stars["dec"].to_numpy(), unit="deg").galactic
-    stars = stars.assign(l=sky.l.wrap_at("180d").deg, b=sky.b.deg)
-    across = pd.Series(np.hypot(stars["Vr"], stars["Vz"]), stars.index)
-    for (place, toomre, lindblad), kind in zip(grid, _KINDS, strict=True):
-        draw_categories(place, stars["l"], stars["b"], stars[kind])
-        draw_categories(toomre, stars["Vphi"], across, stars[kind])
-        draw_categories(lindblad, stars["Lz"], stars["E"] / 1e5, stars[kind], beside=True)
-        place.set(xlabel="l (deg)", ylabel="b (deg)", xlim=(180, -180), ylim=(-90, 90))
-        place.set_title(f"By {kind}", loc="left")
-        toomre.set(xlabel="Vφ (km/s)", ylabel="√(VR² + Vz²) (km/s)")
-        lindblad.set(xlabel="Lz (kpc km/s)", ylabel="E (10⁵ km²/s²)")
-        lindblad.set_xlim(span(stars["Lz"].to_numpy()))
+    """The sky, Toomre and Lindblad diagrams, and Lperp, with a row for each kind of structure.
+
+    A table of integrals has only the last two.
+    """
+    planes = [
+        (stars["Lz"], stars["Lperp"], "Lz (kpc km/s)", "Lperp (kpc km/s)"),
+        (stars["Lz"], stars["E"] / 1e5, "Lz (kpc km/s)", "E (10⁵ km²/s²)"),
+    ]
+    has_motions = "Vphi" in stars
+    if has_motions:
+        sky = SkyCoord(stars["ra"].to_numpy(), stars["dec"].to_numpy(), unit="deg").galactic
+        stars = stars.assign(l=sky.l.wrap_at("180d").deg, b=sky.b.deg)
+        across = pd.Series(np.hypot(stars["Vr"], stars["Vz"]), stars.index)
+        planes = [
+            (stars["l"], stars["b"], "l (deg)", "b (deg)"),
+            (stars["Vphi"], across, "Vφ (km/s)", "√(VR² + Vz²) (km/s)"),
+            *planes,
+        ]
+    figure = Figure(figsize=(16, 10))
+    margins = {"left": 0.05, "right": 0.86, "bottom": 0.06, "top": 0.94}
+    grid = figure.subplots(3, len(planes), gridspec_kw={**margins, "wspace": 0.3, "hspace": 0.3})
+    for row, kind in zip(grid, _KINDS, strict=True):
+        for axes, (x, y, x_title, y_title) in zip(row, planes, strict=True):
+            draw_categories(axes, x, y, stars[kind], beside=axes is row[-1])
+            axes.set(xlabel=x_title, ylabel=y_title)
+            axes.locator_params(axis="x", nbins=5)
+        row[0].set_title(f"By {kind}", loc="left")
+        row[-2].set(xlim=span(stars["Lz"].to_numpy()), ylim=(0, span(stars["Lperp"].to_numpy())[1]))
+        row[-1].set_xlim(span(stars["Lz"].to_numpy()))
+        if has_motions:
+            row[0].set(xlim=(180, -180), ylim=(-90, 90))
     return figure
 
 
 def halo_abundances(
-    stars: pd.DataFrame, against: str, names: Sequence[str], mg_line: Sequence[float]
+    stars: pd.DataFrame, against: str | None, names: Sequence[str], mg_line: Sequence[float]
 ) -> Figure:
     """Each ratio against the metallicity, by cluster or stream, with the line that parts Mg."""
     figure, every = panels(max(len(names), 1) + 1)
+    if against is None:
+        note(every[0], "No abundances")
+        return figure
     labels = stars["cluster"].fillna(stars["stream"])
     limits = span(stars[against].to_numpy())
     for axes, name in zip(every, names, strict=False):

@@ -4,14 +4,24 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from halotrace.errors import DataError
+from halotrace.integrals import INTEGRALS
 from halotrace.labels import chemical_labels
 from halotrace.selection.cut_flow import CutFlow, look_up
 
 
 def keep_halo(flow: CutFlow, *, min_speed: float | None, max_error: float | None) -> None:
     """Keep fast stars with an orbit, and blank each abundance whose error is too large."""
-    flow.keep("a bound orbit", flow.stars["flag_orbit"] == 0, "Check the astrometry's units.")
+    if "flag_orbit" in flow.stars:
+        flow.keep("a bound orbit", flow.stars["flag_orbit"] == 0, "Check the astrometry's units.")
+    else:
+        usable = flow.stars[INTEGRALS].notna().all(axis=1) & (flow.stars["Lperp"] >= 0)
+        flow.keep("E, Lz and Lperp", usable, "Check those columns.")
     if min_speed is not None:
+        if "v_lsr" not in flow.stars:
+            raise DataError(
+                f"A table of integrals has no speeds to cut on. Unset halo.min_speed.{flow.sample}."
+            )
         cut = f"faster than {min_speed:g} km/s from the LSR"
         flow.keep(cut, flow.stars["v_lsr"] > min_speed, f"Lower halo.min_speed.{flow.sample}.")
     if max_error is None:

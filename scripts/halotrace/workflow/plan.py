@@ -8,6 +8,7 @@ from typing import Any
 
 from halotrace.config.models import ARCHIVE_SAMPLES, SURVEY_SAMPLE, Config
 from halotrace.errors import ConfigError
+from halotrace.integrals import has_only_integrals
 from halotrace.labels import (
     PAPER_LABELS,
     RVS_BAND,
@@ -167,7 +168,13 @@ class Plan:
         found = [name for name in ARCHIVE_SAMPLES if self.source(name)]
         if self.config.inputs.spectra and self.source("astrometry"):
             found.insert(0, SURVEY_SAMPLE)
-        return list(dict.fromkeys([*found, *self.config.samples]))
+        own = [name for name in self.config.samples if name not in self.tables_of_integrals()]
+        return list(dict.fromkeys([*found, *own]))
+
+    def tables_of_integrals(self) -> list[str]:
+        """The user's samples that have E, Lz and Lperp in place of motions, for CREEK alone."""
+        own = self.config.samples
+        return [name for name in own if has_only_integrals(own[name].columns)]
 
     def has_cluster_column(self, sample: str) -> bool:
         own = self.config.samples
@@ -181,6 +188,9 @@ class Plan:
         found = [
             name for name in self.samples() if name not in own or chemical_labels(own[name].columns)
         ]
+        found += self.tables_of_integrals()
+        # Stars without abundances serve if there are no others.
+        found = found or self.samples()
         # A user's labelled stars need not be of the halo, so they serve only if no others do.
         likely = [name for name in found if name != SURVEY_SAMPLE or self._is_halo(name)]
         return likely or found
@@ -218,7 +228,7 @@ class Plan:
         if stage == "gse" and self.config.gse.sample not in self.samples():
             return "gse.sample does not name a sample that has astrometry"
         if stage == "creek" and not self.creek_samples():
-            return "creek.samples is empty, or no sample has both astrometry and abundances"
+            return "creek.samples is empty, or no sample has astrometry or integrals of motion"
         return ""
 
     def if_possible(self, stage: str, *files: str) -> list[str]:
@@ -238,7 +248,8 @@ class Plan:
     def _is_halo(self, sample: str) -> bool:
         config = self.config
         if sample in config.samples:
-            return self.has_cluster_column(sample) or sample in config.halo.abundances
+            named = sample in config.halo.abundances or sample in self.tables_of_integrals()
+            return named or self.has_cluster_column(sample)
         whole_survey = config.inputs.spectra in ("mock", "archive") and not config.inputs.only
         return sample != SURVEY_SAMPLE or whole_survey
 

@@ -28,6 +28,7 @@ class Samples:
     def __init__(self, plan: Plan, resources: Path) -> None:
         self.plan = plan
         self.config = plan.config
+        self.with_nets = plan.config.creek.recipe != "creek"
         self._resources = resources
         self._require_known_names()
         self._require_samples_to_search()
@@ -44,8 +45,9 @@ class Samples:
 
     def _require_samples_to_search(self) -> None:
         searched = self.plan.creek_samples()
-        present = self.plan.samples()
-        for name in [*searched, *map(self._teacher, searched)]:
+        present = [*self.plan.samples(), *self.plan.tables_of_integrals()]
+        teachers = [self._teacher(name) for name in searched if self.with_nets]
+        for name in [*searched, *teachers]:
             if name not in present:
                 raise ConfigError(
                     f"creek needs the sample '{name}', which this config does not have. Give it "
@@ -109,21 +111,20 @@ class Samples:
 
     def halo_inputs(self, wildcards: Any) -> Files:
         surveyed = wildcards.sample == SURVEY_SAMPLE
+        integrals = wildcards.sample in self.plan.tables_of_integrals()
         return {
+            "orbits": [] if integrals else f"<results>/orbits/{wildcards.sample}.parquet",
             "labels": "<results>/cannon/labels.parquet" if surveyed else [],
             "members": self._members(wildcards.sample),
         }
 
     def halo_settings(self, wildcards: Any) -> dict[str, Any]:
         name = wildcards.sample
-        keys = (
-            "halo.max_abundance_error",
-            "halo.require_all_abundances",
-            "halo.min_membership",
-            "halo.min_cluster_stars",
-        )
+        keys = ("halo.max_abundance_error", "halo.min_membership", "halo.min_cluster_stars")
         return {
             **self.plan.settings(*keys),
+            # The nets cannot take a star with a gap.
+            "require_all_abundances": self.config.halo.require_all_abundances or self.with_nets,
             # The other samples were cut as they were read, which spared their orbits.
             "cuts": self._own("halo.cuts", name) if name == SURVEY_SAMPLE else None,
             "min_speed": self._own("halo.min_speed", name),
@@ -143,17 +144,19 @@ class Samples:
     def stream_settings(self, wildcards: Any) -> dict[str, Any]:
         name = wildcards.sample
         ids = {"ids": None} if self._is_mock(name) else self.plan.id_settings("streams")
-        return {**self.plan.settings("halo.mg_line"), **ids, "potential": self._potential(name)}
+        return {
+            **self.plan.settings("halo.mg_line"),
+            **ids,
+            "potential": self._potential(name),
+            "own_boxes": bool(self.config.halo.boxes),
+        }
 
     def tracing_settings(self, wildcards: Any) -> dict[str, Any]:
         return {"galaxy": self._galaxy(wildcards.sample), **self.plan.settings("seed")}
 
-    def null_settings(self, wildcards: Any) -> dict[str, Any]:
-        return {
-            **self.tracing_settings(wildcards),
-            **self.plan.settings("creek.null_catalogues"),
-            "min_speed": self._own("halo.min_speed", wildcards.sample),
-        }
+    def search_settings(self, wildcards: Any) -> dict[str, Any]:
+        own = self.plan.settings("creek.seeds", "creek.null_catalogues")
+        return {**self.tracing_settings(wildcards), **own}
 
     def teacher_inputs(self, wildcards: Any) -> Files:
         folder = f"<results>/creek/{self._teacher(wildcards.sample)}"
@@ -178,7 +181,7 @@ class Samples:
         return {
             **self.optics_settings(wildcards),
             **self.plan.settings("creek.recipe"),
-            "train_on": self._train_on(wildcards.sample),
+            "train_on": self._train_on(wildcards.sample) if self.with_nets else None,
         }
 
     def comparison_inputs(self, wildcards: Any) -> Files:
@@ -192,8 +195,9 @@ class Samples:
     def comparison(self, wildcards: Any) -> dict[str, Any]:
         return {"compare": self._own("creek.compare", wildcards.sample)}
 
-    def of_each_seed(self, file: str) -> list[str]:
-        seeds = range(self.config.creek.seeds)
+    def of_each_net(self, file: str) -> list[str]:
+        """A file for each seed of a recipe with nets, and none for the default."""
+        seeds = range(self.config.creek.seeds if self.with_nets else 0)
         return [f"<results>/creek/{{sample}}/seeds/{seed}/{file}.parquet" for seed in seeds]
 
     def _own(self, key: str, name: str) -> Any:

@@ -1,0 +1,65 @@
+"""Where to look: neighbourhoods, at every scale, that hold more stars than smooth copies."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from halotrace.arrays import Floats, Ints
+from halotrace.creek.significance import Scene, excess_score
+
+SCALES = [
+    # Copies of each star, the share of stars used, the km/s that one spread of the field's
+    # abundances counts for, and how many abundances count.
+    (4, 1.0, 60.0, 5),  # clusters, whose stars have one chemistry
+    (2, 0.5, 30.0, 5),  # dwarfs, with a spread in metallicity
+    (4, 1.0, 0.0, 0),  # cold clumps of any chemistry
+    (2, 0.2, 0.0, 0),  # large dwarfs
+]
+_NEIGHBOURS = 32
+_MIN_SEED = 5
+MIN_SEEDS = 25
+MAX_SEEDS = 150
+"""At each scale and in each view. Every seed costs a pass over all the stars."""
+
+
+def find_seeds(scene: Scene, rng: np.random.Generator) -> Iterator[Ints]:
+    """The rows of a few stars at a time. Those of one scale do not overlap."""
+    chemistry = scene.space.chemistry / np.sqrt(scene.field_variance)
+    for copies, share, chemical_kms, abundances in SCALES:
+        places = chemistry[:, :abundances] * chemical_kms
+        if abundances and not places.size:
+            continue
+        rows = np.flatnonzero(np.isfinite(places).all(axis=1) & (rng.random(len(places)) < share))
+        if len(rows) <= _NEIGHBOURS:
+            continue
+        real = np.hstack([scene.points[rows], places[rows]])
+        smooth = np.dstack([scene.copies[rows, :copies], places[scene.donors[rows, :copies]]])
+        # A copy that has joined a group may have a donor with gaps.
+        smooth = smooth[np.isfinite(smooth).all(axis=2)]
+        for seed in _densest(real, smooth):
+            yield np.sort(rows[seed])
+
+
+def _densest(real_points: Floats, copies: Floats) -> Iterator[Ints]:
+    count = len(real_points)
+    each = max(len(copies) / count, 1)
+    tree = KDTree(np.vstack([real_points, copies]), 32, balanced_tree=False)
+    nearest = np.asarray(tree.query(real_points, _NEIGHBOURS, eps=0.5)[1])
+    is_real = nearest < count
+    real = is_real.cumsum(axis=1)
+    smooth = np.arange(1, _NEIGHBOURS + 1) - real
+    score = excess_score(real, (smooth + 2) / each) * (real >= _MIN_SEED)
+    reach = score.argmax(axis=1) + 1
+    best = score.max(axis=1)
+
+    taken = np.zeros(count, dtype=bool)
+    wanted = min(MIN_SEEDS + count // 400, MAX_SEEDS)
+    for star in np.argsort(-best, kind="stable"):
+        if not wanted or best[star] <= 0:
+            return
+        seed = nearest[star, : reach[star]][is_real[star, : reach[star]]]
+        if not taken[seed].any():
+            wanted -= 1
+            taken[nearest[star][is_real[star]]] = True
+            yield seed
