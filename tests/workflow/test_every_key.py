@@ -23,7 +23,7 @@ CHANGES = {
     "mock_catalogues": {"mock.reference_stars": 2000},
     "mock_spectra": {f"mock.line_depths.{element}": 0.03 for element in ("Zr", "Ce", "Nd")},
     "mock_halo": {"mock.halo_stars": 2000},
-    f"{TRAINING} detect_lines compute_orbits": {"seed": 1},
+    f"{TRAINING} compute_orbits": {"seed": 1},
     "store_spectra": {
         "inputs.files_per_job": 2,
         "gaia.band": [8460, 8700],
