@@ -1,5 +1,5 @@
 # Snakemake names a conda environment by this file's bytes, so they must change with the pins.
-# The SHA-256 of requirements.txt starts with 4804758f81bfed5c.
+# The SHA-256 of requirements.txt starts with 83e3c306ae85f5a7.
 channels:
   - conda-forge
 dependencies:
