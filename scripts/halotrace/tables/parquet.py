@@ -15,7 +15,8 @@ from halotrace.labels import unit_of_column
 from halotrace.tables.files import reading, writing
 from halotrace.tables.formats import PathLike
 
-FORMAT_VERSION = 1
+# Files of format 1 are read as they are.
+FORMAT_VERSION = 2
 ROWS_PER_GROUP = 65_536
 _KEY = b"halotrace"
 
