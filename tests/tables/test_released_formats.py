@@ -2,9 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from astropy.table import Table
 
+from halotrace.errors import DataError
 from halotrace.spectra import read_spectra
 from halotrace.tables.models import load_model
 from halotrace.tables.parquet import read_metadata, read_table
@@ -44,3 +47,11 @@ def test_a_catalogue_opens_with_its_units_and_settings():
     assert table.colnames == list(stars)
     for name, values in stars.items():
         np.testing.assert_array_equal(table[name], values)
+
+
+@pytest.mark.parametrize("read", [load_model, read_spectra, read_metadata])
+def test_a_file_of_a_later_format_is_refused(read, tmp_path):
+    table = pa.table({"source_id": [1]}, metadata={"halotrace": '{"format": 99}'})
+    pq.write_table(table, tmp_path / "later.parquet")
+    with pytest.raises(DataError, match=r"later\.parquet.*format 99 is from a newer halotrace"):
+        read(tmp_path / "later.parquet")
