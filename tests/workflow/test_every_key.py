@@ -151,8 +151,12 @@ CHANGES = {
         "gse.comparison_stars": 500,
         "gse.coefficients": "published",
     },
-    "fit_gse": {f"gse.sampler.{key}": 20 for key in ("chains", "warmup", "draws")},
-    "fit_gse classify_gse": {"gse.probability": "published"},
+    "fit_gse": {
+        "gse.sampler.chains": 20,
+        "gse.sampler.warmup": 20,
+        "gse.sampler.draws": 20,
+        "gse.probability": "published",
+    },
     "classify_gse": {"gse.threshold": 0.6},
     "describe_gse": {
         "gse.ratio_elements": ["Ca", "Ti"],
