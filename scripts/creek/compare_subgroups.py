@@ -20,7 +20,7 @@ def main(job: Job) -> None:
         first = second = stars[:0].assign(part=0)
 
     tests = compare_stars(first, second, about["abundances"], halo=stars)
-    if job.inputs["model"]:
+    if pair and job.inputs["model"]:
         labels = job.read("labels")
         sides = (labels[labels["source_id"].isin(side["source_id"])] for side in (first, second))
         offsets = compare_populations(load_model(job.path("model")), *sides)

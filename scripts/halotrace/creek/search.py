@@ -23,6 +23,7 @@ from halotrace.random import stream
 MIN_COPIES = 64
 """With fewer copies of each star, a group of ten could not be told from chance."""
 _BROADENING = 1.2
+"""An absorbed group is drawn this much wider, so that its own outskirts make no new group."""
 _LEAST_PROBABILITY = 0.01
 _TOUCHING = 0.1
 """Two halves are apart if they share no more than this share of the smaller one's stars."""

@@ -1,6 +1,7 @@
 """Where to look: neighbourhoods, at every scale, that hold more stars than smooth copies."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -8,13 +9,24 @@ from scipy.spatial import KDTree
 from halotrace.arrays import Floats, Ints
 from halotrace.creek.significance import Scene, excess_score
 
+
+class Scale(NamedTuple):
+    """A ``share`` of the stars is used, each with so many ``copies`` and ``abundances``.
+
+    One spread of the field's abundances counts for ``chemical_kms``.
+    """
+
+    share: float
+    copies: int
+    abundances: int = 0
+    chemical_kms: float = 0.0
+
+
 SCALES = [
-    # Copies of each star, the share of stars used, the km/s that one spread of the field's
-    # abundances counts for, and how many abundances count.
-    (4, 1.0, 60.0, 5),  # clusters, whose stars have one chemistry
-    (2, 0.5, 30.0, 5),  # dwarfs, with a spread in metallicity
-    (4, 1.0, 0.0, 0),  # cold clumps of any chemistry
-    (2, 0.2, 0.0, 0),  # large dwarfs
+    Scale(share=1.0, copies=4, abundances=5, chemical_kms=60.0),  # clusters, of one chemistry
+    Scale(share=0.5, copies=2, abundances=5, chemical_kms=30.0),  # dwarfs, with a spread in it
+    Scale(share=1.0, copies=4),  # cold clumps of any chemistry
+    Scale(share=0.2, copies=2),  # large dwarfs
 ]
 _NEIGHBOURS = 32
 _MIN_SEED = 5
@@ -26,7 +38,7 @@ MAX_SEEDS = 150
 def find_seeds(scene: Scene, rng: np.random.Generator) -> Iterator[Ints]:
     """The rows of a few stars at a time. Those of one scale do not overlap."""
     chemistry = scene.space.chemistry / np.sqrt(scene.field_variance)
-    for copies, share, chemical_kms, abundances in SCALES:
+    for share, copies, abundances, chemical_kms in SCALES:
         places = chemistry[:, :abundances] * chemical_kms
         if abundances and not places.size:
             continue
