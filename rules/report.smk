@@ -5,7 +5,7 @@ TEMPLATE = ROOT / "scripts" / "halotrace" / "report" / "page.html"
 REPORT_LOG = plan.results / "logs" / "report.log"
 TARGETS = [workflow.pathvars.apply(str(file)) for file in RESULTS]
 ABOUT_RUN = {
-    "folder": str(plan.results),
+    "folder": lambda wildcards: str(plan.results),
     "run": describe_run(plan, ROOT / "config"),
     # A function, so that the jobs are traced only for a report, once every rule is known.
     "jobs": lambda wildcards, output: trace_jobs(workflow.rules, TARGETS, plan.results),
