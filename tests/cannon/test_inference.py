@@ -114,20 +114,22 @@ def test_an_unusable_spectrum_is_flagged_and_the_batch_goes_on(model):
     pd.testing.assert_frame_equal(fits.iloc[[0, 5]], expected.iloc[[0, 5]])
 
 
-def test_realisations_scatter_as_refits_of_redrawn_spectra_do(survey, mock_model):
+def test_realisations_scatter_as_refits_of_redrawn_spectra_do(survey):
+    # Zr, Ce and Nd have hardly any lines, and added noise gives them minima that realisations miss.
+    labels, *spectra = survey.training
+    labels = labels.drop(columns=["ZrFe", "CeFe", "NdFe"])
+    model = train(labels, *spectra)
     rng = np.random.default_rng(5)
     bright = survey.unseen_giants[survey.truth["snr"][survey.unseen_giants] > 100][:24]
-    fits = mock_model.infer(survey.flux[bright], survey.error[bright], 600)
+    fits = model.infer(survey.flux[bright], survey.error[bright], 600)
     ratios = []
     for (_, fit), flux, error in zip(
         fits.iterrows(), survey.flux[bright], survey.error[bright], strict=True
     ):
         errors = np.tile(error, (600, 1))
-        refits = mock_model.infer(flux + errors * rng.normal(size=errors.shape), errors)
-        ratios.append(fit.filter(like="e_obs_").to_numpy() / refits[LABELS].std().to_numpy())
-    # A rare jump to another minimum can dominate one star's scatter, so compare the bulk. Zr, Ce
-    # and Nd have hardly any lines, and added noise gives them minima that realisations miss.
-    ratios = np.array(ratios)[:, :8]
+        refits = model.infer(flux + errors * rng.normal(size=errors.shape), errors)
+        ratios.append(fit.filter(like="e_obs_").to_numpy() / refits[list(labels)].std().to_numpy())
+    # A rare jump to another minimum can dominate one star's scatter, so compare the bulk.
     np.testing.assert_allclose(np.percentile(ratios, [25, 75]), 1, atol=0.06)
     assert np.median(ratios) == pytest.approx(1, abs=0.02)
     np.testing.assert_allclose(fits["e_FeH"], np.hypot(fits["e_int_FeH"], fits["e_obs_FeH"]))

@@ -71,6 +71,7 @@ def test_each_command_in_the_manual_builds_its_jobs(arguments, tmp_path):
         *("own-spectra/training.npz", "own-spectra/survey.npz", "own-halo/stars.csv"),
         *("own-survey/spectra/a.fits", "own-survey/labels.csv", "own-survey/astrometry.fits"),
         *("indo-us/indous_cat.npz", "indo-us/indous_labels.csv", "rvs/a.csv"),
+        "own-survey/lines.csv",
         "downloads/rvs_dr3/_MD5SUM.txt",
     ):
         (path := tmp_path / "resources" / name).parent.mkdir(parents=True, exist_ok=True)

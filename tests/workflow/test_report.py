@@ -24,7 +24,7 @@ def test_the_report_holds_every_figure_and_the_headlines(small_run):
     assert all(figure.with_suffix(".pdf").read_bytes().startswith(b"%PDF") for figure in figures)
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     findings = page[page.index("Findings") : page.index("Warnings")]
-    assert findings.count(">Mock<") == findings.count("<li>") == 5
+    assert findings.count(">Mock<") == findings.count("<li>") == 10
     assert f"{len(small_run.table('cannon/labels')):,} stars" in findings
     assert all(
         text in page for text in ("cannon.estimator", "357,415", "train_folds", "RUWE &lt; 1.2")

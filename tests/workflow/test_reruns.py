@@ -86,7 +86,7 @@ def reruns_from(checkout, run):
     # The copy's packaged tables have another path, which is not the change under test.
     profile = checkout / "profiles/default/config.yaml"
     profile.write_text(profile.read_text().replace("params, input,", "params,"))
-    return Run(run.folder, run.configs, checkout).would_run()
+    return Run(run.folder, run.configs, checkout).would_run(f"--workflow-profile={profile.parent}")
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,8 @@ def reruns_from(checkout, run):
     [
         ("figures/detection.py", {"plot_ccf", "plot_pair", "write_report"}),
         ("cannon/validation.py", AFTER_FITS - {"infer_labels"}),
-        ("cannon/training.py", AFTER_TRAINING),
+        # The comparison of CREEK's subgroups imports the Cannon's model.
+        ("cannon/training.py", AFTER_TRAINING | {"compare_subgroups", "plot_creek"}),
         ("orbits/integrator.py", AFTER_ORBITS | CREEK),
     ],
 )
