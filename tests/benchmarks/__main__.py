@@ -135,7 +135,7 @@ def main():
                         baseline,
                         slow,
                         slow / fast,
-                        run[rules.split()].sum(min_count=1),
+                        run.reindex(rules.split()).sum(min_count=1),
                     ]
                 )
     columns = ["stage", "size", "API CPU s", "baseline", "its CPU s", "ratio", "workflow s"]
